@@ -1,0 +1,3 @@
+from danraku.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Mail entrances (SMTP, LMTP, milter, Maildir) and the workers behind them."""

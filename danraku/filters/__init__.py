@@ -1,0 +1,1 @@
+"""Message to Record: pure steps with no I/O, a batch at a time."""

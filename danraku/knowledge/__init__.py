@@ -1,0 +1,1 @@
+"""The store, threads, questions and answers, search and exports."""

@@ -1,0 +1,1 @@
+"""Bytes to Message: mailboxes, MIME, charsets, headers and HTML."""

@@ -1,0 +1,1 @@
+"""The tokeniser, features, prediction and the shipped weights."""

@@ -1,0 +1,33 @@
+"""Models on disk: named arrays in an `.npz` file. Never a pickle, which would run code."""
+
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from danraku.errors import DataError, MissingInputError
+
+Arrays = dict[str, NDArray[Any]]
+
+SHIPPED = Path(__file__).with_name("shipped")
+
+
+def load_arrays(path: Path) -> Arrays:
+    try:
+        with np.lib.npyio.NpzFile(path, own_fid=True, allow_pickle=False) as archive:
+            return dict(archive)
+    except OSError as error:
+        raise MissingInputError(f"{path}: {error.strerror}") from error
+    except (ValueError, EOFError, zipfile.BadZipFile) as error:
+        raise DataError(f"{path}: not a danraku model ({error})") from error
+
+
+def save_arrays(path: Path, arrays: Mapping[str, NDArray[Any]], *, compress: bool = True) -> None:
+    """Replaces the file in one step, so that a running daemon never reads half a model."""
+    partial = path.with_name(path.name + ".partial")
+    with partial.open("wb") as file:
+        (np.savez_compressed if compress else np.savez)(file, allow_pickle=False, **arrays)
+    partial.replace(path)

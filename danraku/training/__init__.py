@@ -1,0 +1,1 @@
+"""Labels, fitting, scoring and the papers' experiments."""
