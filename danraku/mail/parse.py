@@ -1,0 +1,122 @@
+"""The bytes of a mail to a Message.
+
+Damage gives `defects`, never an exception; only LimitError is raised. Parsing a Message's `raw` again gives the same
+Message.
+"""
+
+import re
+from datetime import datetime
+
+from danraku.mail import limits
+from danraku.mail.content import Content, join_texts
+from danraku.mail.dates import read_date
+from danraku.mail.digests import digest_members
+from danraku.mail.head import read_author, read_list_id
+from danraku.mail.headers import Fields, every_field, field_text, identifiers, raw_text
+from danraku.mail.identity import mail_id
+from danraku.mail.message import Message
+from danraku.mail.mime import Part, read_mime
+from danraku.mail.subjects import topic_of
+
+_AUTOMATIC_FIELDS = frozenset(("x-autoreply", "x-autorespond", "x-failed-recipients"))
+# Pipermail writes a question mark for each character that its charset lacks. An author's follow a word.
+_LOST_CHARACTERS = re.compile(r"(?<![\w?!)])\?{5}|\?{5}[^\s?!]")
+
+
+def parse_messages(raw: bytes) -> list[Message]:
+    """One Message, or one for each mail of a digest and none for the digest itself."""
+    return _parse_all(raw, 0)
+
+
+def _parse_all(raw: bytes, depth: int) -> list[Message]:
+    defects: list[str] = []
+    mail = read_mime(raw, defects)
+    message = _message(raw, mail, defects)
+    members = digest_members(mail, message.subject)
+    if not members:
+        return [message]
+    limits.MIME_PARTS.check(len(members))
+    limits.MIME_DEPTH.check(depth)
+    return [each for member in members for each in _parse_all(member, depth + 1)]
+
+
+def parse_message(raw: bytes) -> Message:
+    """Always one Message: a digest is read as a whole."""
+    defects: list[str] = []
+    return _message(raw, read_mime(raw, defects), defects)
+
+
+def _message(raw: bytes, mail: Part, defects: list[str]) -> Message:
+    fields = mail.fields
+    if not fields:
+        defects.append("no-header")
+    content = Content(mail, defects)
+    body, charset = join_texts(content.texts), content.charset
+    if len(body) > limits.MAX_LINES:
+        limits.LINES.check(body.count("\n"))
+    subject = field_text(fields.get("subject", ""), charset, defects)
+    author, _ = read_author(fields, charset, defects)
+    written = read_date(fields["date"]) if "date" in fields else None
+    if not written and "date" in fields:
+        defects.append("bad-date")
+    date = written or _received_date(mail)
+    message_id = _message_id(fields.get("message-id", ""))
+    parents = identifiers(fields["in-reply-to"]) if "in-reply-to" in fields else None
+    in_reply_to = parents[0] if parents else None
+    for text in (subject, body):
+        if "?????" in text and _LOST_CHARACTERS.search(text):
+            defects.append("lost-characters")
+    as_written = join_texts(content.as_written)
+    return Message(
+        body,
+        mail_id(
+            message_id, in_reply_to, author["address"], written and written[1], subject, as_written, content.digests
+        ),
+        raw,
+        message_id,
+        in_reply_to,
+        identifiers(fields["references"]) if "references" in fields else [],
+        read_list_id(fields),
+        subject,
+        topic_of(subject),
+        author,
+        date and date[0],
+        _archive_url(fields),
+        _is_automatic(mail, author["address"]),
+        charset,
+        content.attachments,
+        sorted(set(defects)) if defects else defects,
+    )
+
+
+def _message_id(value: str) -> str | None:
+    found = identifiers(value)
+    return found[0] if found else raw_text(value, None, []).strip("<> ") or None
+
+
+def _received_date(mail: Part) -> tuple[str, datetime] | None:
+    """The first hop's time: it is nearest to the writing, and the same in every copy."""
+    if "received" not in mail.fields:
+        return None
+    hops = [value for name, value in every_field(mail.data[mail.start : mail.body_start]) if name == "received"]
+    return next(filter(None, (read_date(hop.rpartition(";")[2].strip()) for hop in reversed(hops))), None)
+
+
+def _archive_url(fields: Fields) -> str | None:
+    value = fields.get("archived-at") or fields.get("x-archived-at")
+    if not value:
+        return None
+    url = "".join(field_text(value, None, []).split()).removeprefix("<").partition(">")[0]
+    return url if url.lower().startswith(("https://", "http://")) else None
+
+
+def _is_automatic(mail: Part, author: str | None) -> bool:
+    """RFC 3834. Not auto-generated or Precedence: bulk, which forums and lists put on people's posts."""
+    fields = mail.fields
+    return (
+        mail.content_type == "multipart/report"
+        or ("auto-submitted" in fields and fields["auto-submitted"].lower().startswith("auto-replied"))
+        or ("precedence" in fields and fields["precedence"].lower().startswith("auto_reply"))
+        or not _AUTOMATIC_FIELDS.isdisjoint(fields)
+        or (author is not None and author.lower().startswith("mailer-daemon"))
+    )
