@@ -17,7 +17,7 @@ SHIPPED = Path(__file__).with_name("shipped")
 
 def load_arrays(path: Path) -> Arrays:
     try:
-        with np.lib.npyio.NpzFile(path, own_fid=True, allow_pickle=False) as archive:
+        with np.lib.npyio.NpzFile(path, allow_pickle=False) as archive:
             return dict(archive)
     except OSError as error:
         raise MissingInputError(f"{path}: {error.strerror}") from error

@@ -1,0 +1,49 @@
+"""Gives each line its zone. A person's correction outranks a rule, and a rule outranks the model."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from danraku.filters.record import ZONES, Correction, ZoneRun
+from danraku.filters.rules import settled_zones
+from danraku.mail.message import Message
+from danraku.models.lines import CODE, UNSETTLED, Document, Lines, changes
+from danraku.models.network import Floats
+from danraku.models.units import Indices
+
+# Dropping an author's words is the worst error, so a line needs far less than even odds of being content to stay.
+# The order is that of ZONES.
+_CLAIM = np.array([1, 1, 1, 0.5, 0.5, 0.4, 0.4, 0.4, 0.4], np.float32)
+
+
+def document_of(message: Message) -> Document:
+    lines = message.body.split("\n")
+    is_reply = bool(message.in_reply_to or message.references)
+    sender = f"{message.sender['name'] or ''} {(message.sender['address'] or '').partition('@')[0]}"
+    return Document(lines, message.topic, sender, is_reply, settled_zones(message.body, lines, is_reply))
+
+
+def choose_zones(lines: Lines, shares: Floats) -> Indices:
+    """The zone of each line, from each row's probabilities."""
+    claims = shares * _CLAIM
+    is_content = shares[:, : CODE + 1].sum(axis=1) >= claims[:, CODE + 1 :].sum(axis=1)
+    chosen = np.where(is_content, shares[:, : CODE + 1].argmax(axis=1), CODE + 1 + shares[:, CODE + 1 :].argmax(axis=1))
+    return np.where(lines.settled == UNSETTLED, chosen[lines.row], lines.settled)
+
+
+def correct_zones(lines: Lines, zones: Indices, corrections: Sequence[Correction | None]) -> None:
+    for message, correction in enumerate(corrections):
+        if correction and correction.zones:
+            for index in np.flatnonzero(lines.message == message).tolist():
+                if zone := correction.zones.get(int(lines.number[index])):
+                    zones[index] = ZONES.index(zone)
+
+
+def blocks_by_message(lines: Lines, zones: Indices) -> list[list[ZoneRun]]:
+    """The runs of one zone with no blank line inside."""
+    firsts = np.flatnonzero(lines.starts_message | changes(zones) | (lines.gap > 0))
+    lasts = np.append(firsts[1:], len(zones)) - 1
+    names = map(ZONES.__getitem__, zones[firsts].tolist())
+    blocks = list(zip(lines.number[firsts].tolist(), lines.number[lasts].tolist(), names, strict=True))
+    bounds = np.searchsorted(lines.message[firsts], np.arange(len(lines.documents) + 1)).tolist()
+    return [blocks[start:end] for start, end in zip(bounds, bounds[1:], strict=False)]

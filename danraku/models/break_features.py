@@ -1,0 +1,152 @@
+"""What the break model sees: the wording and zones of the paragraphs on both sides, and the terms that they share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from danraku.models.lines import CLOSING, CODE, PROSE, QUOTE, Lines, changes, run_bounds
+from danraku.models.network import Bag, Floats, Neighbour, Rows, stack_measures
+from danraku.models.units import Indices, TermSets, Units, ranges
+from danraku.models.zone_features import closeness, size
+
+_NEAR, _FAR = 32, 160
+"""Units read on each side of a break: closely, and as a whole."""
+
+
+@dataclass(slots=True)
+class Breaks:
+    """Indices into a `Lines`. The paragraph above is `first:after`, the one below `after:end`."""
+
+    first: Indices
+    after: Indices
+    end: Indices
+
+
+def find_breaks(lines: Lines, zones: Indices) -> Breaks:
+    """The gaps with own text on both sides, unless both sides are code."""
+    is_own = zones <= CLOSING
+    above = np.roll(zones, 1)
+    after = np.flatnonzero((lines.gap > 0) & is_own & (above <= CLOSING) & ((zones != CODE) | (above != CODE)))
+    starts = lines.starts_message | changes(is_own)
+    starts[after] = True
+    first, last = run_bounds(starts)
+    return Breaks(first[after - 1], after, last[after] + 1)
+
+
+def break_rows(lines: Lines, breaks: Breaks, zone_shares: Floats) -> Rows:
+    """`zone_shares` has the probability of each zone for each row of `lines`."""
+    units = lines.units
+    top, above = lines.row[breaks.first], lines.row[breaks.after - 1]
+    below, bottom = lines.row[breaks.after], lines.row[breaks.end - 1]
+    start, middle, resume, end = units.start[top], units.end[above], units.start[below], units.end[bottom]
+    first_stop = np.minimum(units.stops[np.searchsorted(units.stops, resume)] + 2, end)
+    last_stop = np.searchsorted(units.stops, middle - 4) - 1
+    last_sentence = np.maximum(np.where(last_stop < 0, 0, units.stops[last_stop] + 1), start)
+    last_sentence += (units.kind[last_sentence] == 0) & (last_sentence < middle - 1)
+    near_above, far_above = np.maximum(middle - _NEAR, start), np.maximum(middle - _FAR, start)
+    near_below, far_below = np.minimum(resume + _NEAR, end), np.minimum(resume + _FAR, end)
+    bags = [
+        Bag(units.edge(resume, end, 6, 3)),
+        Bag(units.edge(start, middle, 7, 3, backwards=True)),
+        Bag(units.edge(start, middle, 4, 3)),
+        Bag(units.edge(resume, end, 7, 2, backwards=True)),
+        Bag(units.edge(resume, first_stop, 7, 0, backwards=True)),
+        Bag(units.edge(last_sentence, middle, 4, 0)),
+        _grams(units, resume, near_below),
+        _grams(units, near_above, middle),
+        _grams(units, resume, far_below),
+        _grams(units, far_above, middle),
+    ]
+    message = lines.row_message[below]
+    sums = np.concatenate((np.zeros((1, zone_shares.shape[1])), np.cumsum(np.rint(zone_shares * 64), axis=0))) / 64
+    first_row, last_row = (bound[below] for bound in run_bounds(changes(lines.row_message)))
+    first_break, last_break = run_bounds(changes(message))
+    index = np.arange(len(below))
+    own_rows = sums[:, :QUOTE].sum(axis=1)
+    gap = lines.gap[breaks.after]
+    measures: list[NDArray[np.generic]] = [
+        *(zone_shares[row, :QUOTE] for row in (top, above, below, bottom)),
+        (sums[above + 1] - sums[top])[:, : CODE + 1] / (above + 1 - top)[:, None],
+        (sums[bottom + 1] - sums[below])[:, : CODE + 1] / (bottom + 1 - below)[:, None],
+        zone_shares[top - 1] * (top > first_row)[:, None],
+        zone_shares.take(bottom + 1, axis=0, mode="clip") * (bottom < last_row)[:, None],
+        *(size(count) for count in (middle - start, end - resume, above - top, bottom - below)),
+        *(size(count) for count in (units.count[above], units.count[below], last_break - first_break)),
+        closeness(index - first_break),
+        closeness(last_break - index),
+        closeness(own_rows[top] - own_rows[first_row]),
+        closeness(own_rows[last_row + 1] - own_rows[bottom + 1]),
+        closeness(sums[below, PROSE] - sums[first_row, PROSE]),
+        closeness(sums[last_row + 1, PROSE] - sums[below, PROSE]),
+        gap > 1,
+        gap > np.minimum.reduceat(gap, np.flatnonzero(changes(message)))[np.cumsum(changes(message)) - 1],
+        lines.is_reply[below],
+        units.token[start] == units.token[resume],
+        units.shape[start] == units.shape[resume],
+        units.token[units.start[above]] == units.token[resume],
+        *_indents(lines, top, above, below),
+        *_cohesion(lines, message, (far_above, middle), (resume, far_below), (last_sentence, first_stop)),
+    ]
+    return Rows(bags, stack_measures(measures), [(Neighbour(message, -1), Neighbour(message, 1))])
+
+
+def _grams(units: Units, start: Indices, end: Indices) -> Bag:
+    return Bag(units.grams[:3].take(ranges(start, end - start), axis=1), end - start)
+
+
+def _indents(lines: Lines, *rows: Indices) -> list[NDArray[np.generic]]:
+    return [np.array([lines.row_sources[row][0].isspace() for row in each.tolist()]) for each in rows]
+
+
+def _cohesion(
+    lines: Lines,
+    message: Indices,
+    above: tuple[Indices, Indices],
+    below: tuple[Indices, Indices],
+    sentences: tuple[Indices, Indices],
+) -> list[NDArray[np.generic]]:
+    units, count = lines.units, len(message)
+
+    def terms(start: Indices, end: Indices) -> tuple[Indices, Indices]:
+        at = ranges(start, end - start)
+        is_term = units.is_term[at]
+        return np.repeat(np.arange(count), end - start)[is_term], at[is_term]
+
+    def share(group: Indices, found: NDArray[np.bool_]) -> list[NDArray[np.generic]]:
+        hits = np.bincount(group, found, count)
+        return [hits / (np.bincount(group, minlength=count) + 1), 1 - closeness(hits)]
+
+    (above_group, above_at), (below_group, below_at) = terms(*above), terms(*below)
+    in_above = TermSets(count, above_group, units.term[above_at]).hold(below_group, units.term[below_at])
+    in_below = TermSets(count, below_group, units.term[below_at]).hold(above_group, units.term[above_at])
+    in_first_sentence = below_at < sentences[1][below_group]
+    in_last_sentence = above_at >= sentences[0][above_group]
+    first_use, last_use = _uses(units, lines.row_message)
+    return [
+        *share(below_group, in_above),
+        *share(above_group, in_below),
+        *share(below_group[in_first_sentence], in_above[in_first_sentence]),
+        *share(above_group[in_last_sentence], in_below[in_last_sentence]),
+        *share(below_group, first_use[below_at] < above[0][below_group]),
+        *share(below_group, first_use[below_at] < below[0][below_group]),
+        *share(above_group, last_use[above_at] >= below[1][above_group]),
+        *share(below_group, last_use[below_at] >= below[1][below_group]),
+        *share(below_group, lines.in_topic[below_at]),
+        *share(above_group, lines.in_topic[above_at]),
+        size(np.bincount(below_group, minlength=count)),
+        size(np.bincount(above_group, minlength=count)),
+    ]
+
+
+def _uses(units: Units, row_message: Indices) -> tuple[Indices, Indices]:
+    """For each unit that is a term, where its message first and last uses that term."""
+    at = np.flatnonzero(units.is_term)
+    first_use, last_use = np.zeros((2, len(units.kind)), np.intp)
+    if len(at):
+        keys = (row_message[units.line[at]] << 32) + units.term[at]
+        order = np.argsort(keys, kind="stable")
+        at = at[order]
+        first, last = run_bounds(changes(keys[order]))
+        first_use[at], last_use[at] = at[first], at[last]
+    return first_use, last_use

@@ -1,0 +1,103 @@
+"""The non-blank lines of a batch of messages as arrays: what the zone and break models look at."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from operator import itemgetter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from danraku.models.units import Indices, TermSets, Units
+
+PROSE, LIST, CODE, GREETING, CLOSING, QUOTE, ATTRIBUTION, SIGNATURE, FOOTER = range(9)
+ZONE_COUNT = 9
+UNSETTLED = -1
+
+_SHOWN_AT_START, _SHOWN_AT_END = 3, 2
+_MOST_HEADER = 200
+
+
+@dataclass(slots=True)
+class Document:
+    lines: list[str]
+    topic: str
+    sender: str
+    """The name and the address's local part, which come back in greetings and signatures."""
+    is_reply: bool
+    settled: list[tuple[int, int, int]]
+    """Slices of `lines` whose zone a rule has settled."""
+
+
+def run_bounds(starts_run: NDArray[np.bool_]) -> tuple[Indices, Indices]:
+    """For each item, the index of its run's first item and of its last."""
+    firsts = np.flatnonzero(starts_run)
+    counts = np.diff(firsts, append=len(starts_run))
+    return np.repeat(firsts, counts), np.repeat(firsts + counts - 1, counts)
+
+
+def changes(values: NDArray[np.generic]) -> NDArray[np.bool_]:
+    """Where a value differs from the one before it, and the first."""
+    return np.concatenate(([True], values[1:] != values[:-1]))
+
+
+class Lines:
+    """At least one document must have a non-blank line.
+
+    The middle of a long `>` quote or of a settled run tells nothing new. Only the other lines, the *rows*, are cut
+    into units; `row` maps each line to the row that stands for it.
+    """
+
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self.documents = documents
+        every = list(chain.from_iterable([document.lines for document in documents]))
+        stripped = list(map(str.strip, every))
+        sizes = np.array([len(document.lines) for document in documents])
+        offsets = np.cumsum(sizes) - sizes
+        settled = np.full(len(every), UNSETTLED, np.intp)
+        for document, offset in zip(documents, offsets.tolist(), strict=True):
+            for start, end, zone in document.settled:
+                settled[offset + start : offset + end] = zone
+        initials = np.array(stripped, "U1").view(np.uint32)
+        filled = np.flatnonzero(initials)
+
+        self.message: Indices = np.repeat(np.arange(len(documents)), sizes)[filled]
+        self.number: Indices = filled - offsets[self.message] + 1
+        self.starts_message = changes(self.message)
+        self.gap: Indices = np.where(self.starts_message, 0, np.diff(filled, prepend=0) - 1)
+        """Blank lines above."""
+        self.settled: Indices = settled[filled]
+        self.is_marked: NDArray[np.bool_] = (initials[filled] == ord(">")) | (initials[filled] == ord("＞"))
+
+        is_settled = self.settled != UNSETTLED
+        style = np.where(is_settled, self.settled, UNSETTLED - self.is_marked)
+        first, last = run_bounds(self.starts_message | changes(style) | ((self.gap > 0) & ~is_settled))
+        index = np.arange(len(filled))
+        shown = (style == UNSETTLED) | (index - first < _SHOWN_AT_START) | (last - index < _SHOWN_AT_END)
+        self.run_length: Indices = last - first + 1
+        self.row: Indices = np.cumsum(shown) - 1
+        self.shown: Indices = np.flatnonzero(shown)
+
+        pick = itemgetter(*filled[self.shown].tolist(), 0)  # the extra index makes it a tuple even for one row
+        self.row_texts: tuple[str, ...] = pick(stripped)[:-1]
+        self.row_sources: tuple[str, ...] = pick(every)[:-1]
+        self.row_message: Indices = self.message[self.shown]
+        self.units = Units(self.row_texts)
+
+    @cached_property
+    def in_topic(self) -> NDArray[np.bool_]:
+        """For each unit, whether it is a term of its message's subject."""
+        return terms_in([document.topic for document in self.documents], self.units, self.row_message)
+
+    @cached_property
+    def is_reply(self) -> NDArray[np.bool_]:
+        """For each row."""
+        return np.array([document.is_reply for document in self.documents])[self.row_message]
+
+
+def terms_in(headers: Sequence[str], units: Units, header_of_line: Indices) -> NDArray[np.bool_]:
+    """For each unit, whether it is a term that its line's header holds too."""
+    header = Units([text[:_MOST_HEADER].replace("\n", " ") for text in headers])
+    sets = TermSets(len(headers), header.line[header.is_term], header.term[header.is_term])
+    return units.is_term & sets.hold(header_of_line[units.line], units.term)
