@@ -75,20 +75,32 @@ class Normalizer:
         shares = self.zone_shares(lines)
         zones = choose_zones(lines, shares)
         correct_zones(lines, zones, corrections)
-        return blocks_by_message(lines, zones), self._breaks(lines, zones, shares, corrections)
+        blocks = blocks_by_message(lines, zones)
+        return blocks, self._breaks(lines, zones, shares, blocks, corrections)
 
     def _breaks(
-        self, lines: Lines, zones: Indices, shares: Floats, corrections: Sequence[Correction | None]
+        self,
+        lines: Lines,
+        zones: Indices,
+        shares: Floats,
+        blocks: list[list[ZoneRun]],
+        corrections: Sequence[Correction | None],
     ) -> list[list[Break]]:
         by_message: list[list[Break]] = [[] for _ in lines.documents]
         found = find_breaks(lines, zones)
         if not len(found.after):
             return by_message
-        probabilities = sigmoid(self.model.breaks.scores(break_rows(lines, found, shares))[:, 0])
+        places = list(zip(lines.message[found.after].tolist(), lines.number[found.after].tolist(), strict=True))
+        if self.method == "default":
+            probabilities = sigmoid(self.model.breaks.scores(break_rows(lines, found, shares))[:, 0])
+        else:
+            from danraku.filters.paper_breaks import paper_probabilities
+
+            bodies = [document.lines for document in lines.documents]
+            probabilities = np.array(paper_probabilities(self.method, bodies, blocks, places))
         # Never quite 0 or 1, so that a threshold of 0 joins every break and one of 1 joins none.
         rounded = probabilities.astype(np.float64).round(3).clip(0.001, 0.999).tolist()
-        places = zip(lines.message[found.after].tolist(), lines.number[found.after].tolist(), rounded, strict=True)
-        for message, line, probability in places:
+        for (message, line), probability in zip(places, rounded, strict=True):
             by_message[message].append(
                 {"line": line, "joined": probability > self.threshold, "probability": probability}
             )

@@ -18,7 +18,7 @@ _FIELD_NAMES = {
     "date": "Date|日時|日付|Datum|Fecha|Data",
     "to": "To|宛先|送信先|An|À|A|Para|Aan|Til|Till|收件人|Кому",
     "subject": "Subject|件名|題名|Betreff|Objet|Asunto|Assunto|Onderwerp|Oggetto|Emne|Ämne|主题|Тема",
-    "other": "[CcBb][Cc]{1,2}|ＣＣ|Reply-[Tt]o|返信先|Importance|重要度|Attachments|添付ファイル|Sent by|Message-I[Dd]|抄送",
+    "other": "[CcBb][Cc]{1,2}|ＣＣ|Reply-[Tt]o|返信先|Importance|重要度|Attachments|添付ファイル|Sent by|Message-I[Dd]",
     "transport": r"Received|Return-Path|Content-[\w-]+|M(?:IME|ime)-Version|X-[\w-]+|Delivered-To",
 }
 _FIELD = re.compile(

@@ -1,5 +1,6 @@
 """Gives each line its zone. A person's correction outranks a rule, and a rule outranks the model."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -46,4 +47,4 @@ def blocks_by_message(lines: Lines, zones: Indices) -> list[list[ZoneRun]]:
     names = map(ZONES.__getitem__, zones[firsts].tolist())
     blocks = list(zip(lines.number[firsts].tolist(), lines.number[lasts].tolist(), names, strict=True))
     bounds = np.searchsorted(lines.message[firsts], np.arange(len(lines.documents) + 1)).tolist()
-    return [blocks[start:end] for start, end in zip(bounds, bounds[1:], strict=False)]
+    return [blocks[start:end] for start, end in itertools.pairwise(bounds)]

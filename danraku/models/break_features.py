@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from danraku.models.lines import CLOSING, CODE, PROSE, QUOTE, Lines, changes, run_bounds
-from danraku.models.network import Bag, Floats, Neighbour, Rows, stack_measures
+from danraku.models.network import Bag, Floats, Rows, neighbours, stack_measures
 from danraku.models.units import Indices, TermSets, Units, ranges
 from danraku.models.zone_features import closeness, size
 
@@ -85,18 +85,14 @@ def break_rows(lines: Lines, breaks: Breaks, zone_shares: Floats) -> Rows:
         units.token[start] == units.token[resume],
         units.shape[start] == units.shape[resume],
         units.token[units.start[above]] == units.token[resume],
-        *_indents(lines, top, above, below),
+        *(lines.row_indent[row] > 0 for row in (top, above, below)),
         *_cohesion(lines, message, (far_above, middle), (resume, far_below), (last_sentence, first_stop)),
     ]
-    return Rows(bags, stack_measures(measures), [(Neighbour(message, -1), Neighbour(message, 1))])
+    return Rows(bags, stack_measures(measures), [neighbours(message)])
 
 
 def _grams(units: Units, start: Indices, end: Indices) -> Bag:
     return Bag(units.grams[:3].take(ranges(start, end - start), axis=1), end - start)
-
-
-def _indents(lines: Lines, *rows: Indices) -> list[NDArray[np.generic]]:
-    return [np.array([lines.row_sources[row][0].isspace() for row in each.tolist()]) for each in rows]
 
 
 def _cohesion(

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from danraku.models.lines import changes, run_bounds, terms_in
-from danraku.models.network import Bag, GroupMean, Neighbour, Rows, stack_measures
+from danraku.models.network import Bag, GroupMean, Rows, neighbours, stack_measures
 from danraku.models.units import Units
 from danraku.models.zone_features import closeness, size
 
@@ -56,5 +56,5 @@ def key_rows(messages: Sequence[Candidates]) -> Rows:
         Bag(units.edge(units.start, units.end, 4, 2)),
         Bag(units.edge(units.start, units.end, 8, 0, backwards=True)),
     ]
-    contexts = [(Neighbour(message, -1), Neighbour(message, 1)), (GroupMean(message),)]
+    contexts = [neighbours(message), (GroupMean(message),)]
     return Rows(bags, stack_measures(measures), contexts)

@@ -81,7 +81,7 @@ class Lines:
 
         pick = itemgetter(*filled[self.shown].tolist(), 0)  # the extra index makes it a tuple even for one row
         self.row_texts: tuple[str, ...] = pick(stripped)[:-1]
-        self.row_sources: tuple[str, ...] = pick(every)[:-1]
+        self.row_indent: Indices = np.fromiter(map(str.index, pick(every), self.row_texts), np.intp)
         self.row_message: Indices = self.message[self.shown]
         self.units = Units(self.row_texts)
 

@@ -50,25 +50,29 @@ class View(Protocol):
     def transposed(self, values: Floats) -> Floats: ...
 
 
-class Neighbour:
-    """The row so many places further on in the same group, or zeros."""
+class Pick:
+    """Another row of the same group for each row, or zeros. `source` never decreases."""
 
-    def __init__(self, group: Indices, offset: int) -> None:
-        self._offset = offset
-        self._group = group
+    def __init__(self, group: Indices, source: Indices) -> None:
+        self._source = source.clip(0, len(group) - 1)
+        self._missing = (source != self._source) | (group[self._source] != group)
 
     def __call__(self, values: Floats) -> Floats:
-        return self._shift(values, self._offset)
+        picked = values.take(self._source, axis=0)
+        picked[self._missing] = 0
+        return picked
 
     def transposed(self, values: Floats) -> Floats:
-        return self._shift(values, -self._offset)
+        source, values = self._source[~self._missing], values[~self._missing]
+        starts = np.flatnonzero(np.diff(source, prepend=-1))
+        sums = np.zeros((len(self._source), values.shape[1]), np.float32)
+        sums[source[starts]] = values if len(starts) == len(source) else np.add.reduceat(values, starts)
+        return sums
 
-    def _shift(self, values: Floats, offset: int) -> Floats:
-        source = np.arange(len(values)) + offset
-        shifted = values.take(source, axis=0, mode="clip")
-        outside = (source < 0) | (source >= len(values)) | (self._group.take(source, mode="clip") != self._group)
-        shifted[outside] = 0
-        return shifted
+
+def neighbours(group: Indices, distance: int = 1) -> tuple[Pick, Pick]:
+    index = np.arange(len(group))
+    return Pick(group, index - distance), Pick(group, index + distance)
 
 
 class GroupMean:
@@ -77,8 +81,8 @@ class GroupMean:
         self._counts = np.diff(self._starts, append=len(group))
 
     def __call__(self, values: Floats) -> Floats:
-        means = np.add.reduceat(values, self._starts, dtype=np.float64) / self._counts[:, None]
-        return np.repeat(means.astype(np.float32), self._counts, axis=0)
+        means = np.add.reduceat(values, self._starts) / self._counts[:, None].astype(np.float32)
+        return np.repeat(means, self._counts, axis=0)
 
     transposed = __call__
 

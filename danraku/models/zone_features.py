@@ -4,8 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from danraku.models.lines import UNSETTLED, ZONE_COUNT, Lines, changes, run_bounds
-from danraku.models.network import Bag, GroupMean, Neighbour, Rows, stack_measures
-from danraku.models.units import DIGIT, HIRAGANA, LOWER, Indices, TermSets, Units
+from danraku.models.network import Bag, GroupMean, Pick, Rows, neighbours, stack_measures
+from danraku.models.units import ASCII_SIGN, DIGIT, HIRAGANA, LOWER, Indices, TermSets, Units
+
+_BULLETS = [ord(mark) for mark in "・･-*+•■□●○◎◆◇★☆▼▽【[(①②③④⑤⑥⑦⑧⑨"]
+_STOPS = [ord(mark) for mark in "。.?!"]
+_WROTE = Units(["wrote writes schrieb écrit escribió scritto escreveu schreef skrev"]).token[:-1]
 
 
 def closeness(distance: NDArray[np.generic]) -> NDArray[np.float64]:
@@ -22,17 +26,19 @@ def zone_rows(lines: Lines) -> Rows:
     gap = lines.gap[lines.shown]
     is_marked = lines.is_marked[lines.shown]
     paragraph = np.cumsum(changes(message) | (gap > 0) | changes(is_marked))
+    stretch = np.cumsum(changes(message) | changes(is_marked))
+    first = run_bounds(changes(paragraph))[0]
     bags = [
         Bag(units.grams, units.count),
         Bag(units.edge(units.start, units.end, 4, 5)),
         Bag(units.edge(units.start, units.end, 5, 3, backwards=True)),
     ]
-    measures = [*_shape(lines), *_place(lines, paragraph), *_likeness(lines)]
+    measures = [*_shape(lines), *_place(lines, paragraph), *_likeness(lines), *_items(lines, paragraph)]
     contexts = [
-        (Neighbour(message, -1), Neighbour(message, 1)),
-        (GroupMean(paragraph),),
-        (Neighbour(message, -2), Neighbour(message, 2)),
-        (Neighbour(message, -1), Neighbour(message, 1)),
+        neighbours(message),
+        (GroupMean(paragraph), GroupMean(stretch), Pick(message, first)),
+        (*neighbours(message, 2), Pick(message, first - 1)),
+        neighbours(message),
     ]
     return Rows(bags, stack_measures(measures), contexts)
 
@@ -40,7 +46,7 @@ def zone_rows(lines: Lines) -> Rows:
 def _shape(lines: Lines) -> list[NDArray[np.generic]]:
     rows = len(lines.shown)
     length = np.fromiter(map(len, lines.row_texts), np.intp, rows)
-    indent = np.fromiter(map(str.index, lines.row_sources, lines.row_texts), np.intp, rows)
+    indent = lines.row_indent
     kinds = lines.units.characters_by_kind()
     visible = kinds.sum(axis=1)
     message = lines.row_message
@@ -77,7 +83,9 @@ def _place(lines: Lines, paragraph: Indices) -> list[NDArray[np.generic]]:
     is_alone = (units.count == 2) & (units.length[units.start] > 1) & (units.kind[units.start] > HIRAGANA + 1)
     is_delimiter = is_alone & (units.length[units.start] == 2) & (units.character[units.start] == ord("-"))
     is_other = is_marked | (lines.settled[lines.shown] != UNSETTLED)
-    for landmark in (is_delimiter, is_alone, is_other, ~is_other):
+    is_attribution = np.bincount(units.line, np.isin(units.token, _WROTE)) > 0
+    is_bare_mark = is_marked & (units.count == 2)
+    for landmark in (is_delimiter, is_alone, is_attribution, is_bare_mark, is_other, ~is_other):
         count = np.cumsum(landmark)
         above = count - landmark - (count[first] - landmark[first])
         below = count[last] - count
@@ -104,6 +112,32 @@ def _likeness(lines: Lines) -> list[NDArray[np.generic]]:
     for value in (units.token[units.start], units.grams[3][np.minimum(units.start + 2, units.end - 1)]):
         columns += (neighbour == value for neighbour in _beside(value.astype(np.intp), message))
     return columns
+
+
+def _items(lines: Lines, paragraph: Indices) -> list[NDArray[np.generic]]:
+    """Signs of a list: the nearest bullet above, and lines that open alike."""
+    units, message = lines.units, lines.row_message
+    index = np.arange(len(message))
+    second = np.minimum(units.start + 1, units.end - 1)
+    is_numbered = (units.kind[units.start] == DIGIT) & (units.kind[second] >= ASCII_SIGN)
+    is_item = np.isin(units.character[units.start], _BULLETS) | is_numbered
+    item = run_bounds(is_item | changes(paragraph))[0]
+    earlier_item = run_bounds(is_item | changes(message))[0]
+    is_stopped = np.isin(units.character[units.end - 2], _STOPS)
+    stopped = np.cumsum(is_stopped) - is_stopped
+    _, opening, alike = np.unique((message << 32) + units.token[units.start], return_inverse=True, return_counts=True)
+    return [
+        is_item,
+        is_item[item],
+        is_item[item] * closeness(index - item),
+        is_item[item] & (stopped == stopped[item]),
+        is_item[earlier_item] * closeness(paragraph - paragraph[earlier_item]),
+        is_item[earlier_item] * np.sign(lines.row_indent - lines.row_indent[earlier_item]),
+        is_stopped,
+        np.bincount(units.line, units.character == ord(":")) > 0,
+        closeness(alike[opening] - 1),
+        np.bincount(paragraph, is_stopped)[paragraph] / np.bincount(paragraph)[paragraph],
+    ]
 
 
 def _name_parts(units: Units) -> NDArray[np.uint32]:

@@ -8,7 +8,7 @@ import dataclasses
 import re
 import textwrap
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import groupby, pairwise
 from random import Random
 
 from danraku.filters.record import CONTENT, OWN_TEXT, Zone
@@ -164,9 +164,7 @@ def _rewrap(lines: list[MarkedLine], random: Random, is_japanese: bool) -> list[
             wrapped += run
             continue
         texts = [line.text.strip() for line in run]
-        text = texts[0] + "".join(
-            separator(before, after) + after for before, after in zip(texts, texts[1:], strict=False)
-        )
+        text = texts[0] + "".join(separator(before, after) + after for before, after in pairwise(texts))
         pieces = [piece for part in (indent + text).split("\n") for piece in _wrap(part, width, is_japanese)]
         wrapped += [MarkedLine(piece, zone, None if at else run[0].joined, is_key) for at, piece in enumerate(pieces)]
     return wrapped
