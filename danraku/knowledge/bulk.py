@@ -1,0 +1,176 @@
+"""Ingests an archive, or analyses the stored mail again, on several cores.
+
+Work is committed in steps. Whatever an interrupted run left undone, the next `ingest` or `reprocess` finishes, and the
+result is the same. Daemons may write meanwhile.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from functools import partial
+
+from sqlalchemy import Select, select
+
+from danraku.errors import DanrakuError, DataError, LimitError
+from danraku.filters.pipeline import Normalizer
+from danraku.knowledge import intake, settings, unread
+from danraku.knowledge.analysis import Analysed, make_records, save_results
+from danraku.knowledge.backlog import Task, is_waiting, tasks_for
+from danraku.knowledge.schema import backlog, mails, messages, records
+from danraku.knowledge.schema import settings as settings_table
+from danraku.knowledge.sql import put, slices
+from danraku.knowledge.store import Store
+from danraku.mail.inputs import RawMail
+from danraku.mail.message import Message
+from danraku.mail.parse import parse_messages
+from danraku.parallel import batches, ordered_map
+
+Progress = Callable[[int | None, str], AbstractContextManager[unread.Advance]]
+"""Given a total and its unit, opens a progress bar for one stage."""
+
+_MAILS_PER_TRANSACTION = 2000
+_BYTES_PER_TRANSACTION = 8_000_000
+_BATCHES_PER_TRANSACTION = 8
+
+
+def no_progress(total: int | None, unit: str) -> AbstractContextManager[unread.Advance]:
+    return nullcontext(lambda count: None)
+
+
+@dataclass(slots=True)
+class Summary:
+    new: int = 0
+    known: int = 0
+    forgotten: int = 0
+    analysed: Analysed = field(default_factory=Analysed)
+
+
+@dataclass(slots=True)
+class Bulk:
+    store: Store
+    normalizer: Normalizer
+    jobs: int = 1
+    on_problem: Callable[[DanrakuError], object] = lambda error: None
+    """Called for each bad input, mail set aside and unreadable thread. The rest goes on."""
+    progress: Progress = no_progress
+
+    def ingest(self, inputs: Iterable[RawMail | DanrakuError], total_bytes: int | None = None) -> Summary:
+        summary = Summary()
+        sources: dict[str, str] = {}
+        with self.progress(total_bytes, "B") as advance:
+            summary.analysed = self._analyse(self._add(inputs, summary, sources, advance))
+        self._finish(summary.analysed, sources)
+        return summary
+
+    def reprocess(self, *, outdated_only: bool = False) -> Analysed:
+        """Makes every record again, or only those of another model, then reads every thread again.
+
+        Mail that was set aside gets another try. Corrections stay in force, and an unchanged row keeps its cursor.
+        """
+        query = select(mails.c.id).outerjoin(messages, messages.c.id == mails.c.id)
+        if outdated_only:
+            current = select(records.c.id).where(
+                records.c.id == mails.c.id, records.c.version == self.normalizer.version
+            )
+            query = query.where(~current.exists() | mails.c.id.in_(select(backlog.c.id)))
+        with self.store.writing() as connection:
+            unread.mark_all(connection)
+        analysed = self._analyse_stored(self._ids(query.order_by(messages.c.thread_id)))
+        self._finish(analysed, {})
+        return analysed
+
+    def _add(
+        self,
+        inputs: Iterable[RawMail | DanrakuError],
+        summary: Summary,
+        sources: dict[str, str],
+        advance: unread.Advance,
+    ) -> Iterator[list[Task]]:
+        for batch in batches(
+            self._mails(inputs), lambda mail: len(mail.data), _MAILS_PER_TRANSACTION, _BYTES_PER_TRANSACTION
+        ):
+            incoming: list[intake.Incoming] = []
+            parsed: dict[tuple[str, str], Message] = {}
+            for mail in batch:
+                try:
+                    found = parse_messages(mail.data)
+                except LimitError:
+                    incoming.append(intake.unparsed(mail.data))
+                    sources[incoming[-1].id] = mail.source
+                    continue
+                for message in found:
+                    incoming.append(intake.incoming_of(message))
+                    parsed[message.id, incoming[-1].rank] = message
+                    message.raw = b""  # The workers have no use for it.
+            added = intake.add(self.store, incoming)
+            summary.new += len(added.new)
+            summary.known += len(added.known)
+            summary.forgotten += len(added.forgotten)
+            kept = {id: message for (id, _), message in sorted(parsed.items(), key=lambda item: item[0], reverse=True)}
+            for some in batches((kept[id] for id in added.new if id in kept), lambda message: len(message.body)):
+                yield [Task(message.id, 0, message) for message in some]
+            advance(sum(mail.consumed for mail in batch))
+
+    def _mails(self, inputs: Iterable[RawMail | DanrakuError]) -> Iterator[RawMail]:
+        for mail in inputs:
+            if isinstance(mail, RawMail):
+                yield mail
+            else:
+                self.on_problem(mail)
+
+    def _analyse(self, tasks: Iterable[list[Task]]) -> Analysed:
+        total = Analysed()
+        for group in slices(
+            ordered_map(partial(make_records, self.normalizer), tasks, self.jobs), _BATCHES_PER_TRANSACTION
+        ):
+            with self.store.writing() as connection:
+                analysed, thread_ids = save_results(connection, [result for results in group for result in results])
+                unread.mark(connection, thread_ids)
+            total.add(analysed)
+        return total
+
+    def _analyse_stored(self, ids: list[str]) -> Analysed:
+        def tasks(advance: unread.Advance) -> Iterator[list[Task]]:
+            for some in slices(ids, 200):
+                with self.store.reading() as connection:
+                    found = tasks_for(connection, some)
+                yield from batches(found, lambda task: len(task.mail) if isinstance(task.mail, bytes) else 0)
+                advance(len(some))
+
+        with self.progress(len(ids), " messages") as advance:
+            return self._analyse(tasks(advance))
+
+    def _ids(self, query: Select[str]) -> list[str]:
+        with self.store.reading() as connection:
+            return list(connection.scalars(query))
+
+    def _finish(self, analysed: Analysed, sources: dict[str, str]) -> None:
+        # Leases are ignored: they may be those of a process that was killed. A mail that has failed a worker is left to
+        # the workers, which can count its attempts. The second round takes what came out of digests in the first.
+        for _ in range(2):
+            waiting = select(backlog.c.id).where(is_waiting, backlog.c.attempts <= 1).order_by(backlog.c.since)
+            analysed.add(self._analyse_stored(self._ids(waiting)))
+        for id, reason in analysed.set_aside.items():
+            self.on_problem(DataError(f"{sources.get(id, f'message {id}')}: kept raw and set aside: {reason}"))
+        read_threads(self.store, self.jobs, self.on_problem, self.progress)
+
+
+def read_threads(
+    store: Store, jobs: int, on_problem: Callable[[DanrakuError], object], progress: Progress = no_progress
+) -> None:
+    with store.reading() as connection:
+        count = unread.count_unread(connection)
+    with progress(count, " threads") as advance:
+        for id, reason in unread.read_unread(store, jobs, advance).items():
+            on_problem(DataError(f"thread {id}: cannot be read: {reason}"))
+
+
+def set_url_template(store: Store, template: str) -> None:
+    """An empty template is none. Stored rows get their new `url` from the next `ingest` or `reprocess`."""
+    if template:
+        settings.check_url_template(template)
+    with store.writing() as connection:
+        if template != settings.url_template(connection):
+            connection.execute(settings_table.delete().where(settings_table.c.name == "url_template"))
+            put(connection, settings_table, [{"name": "url_template", "value": template}])
+            unread.mark_all(connection)

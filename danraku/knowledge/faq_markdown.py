@@ -1,0 +1,73 @@
+"""An entry as a section of a Markdown FAQ. Mail text renders as that same text, never as markup."""
+
+from collections.abc import Iterator
+from urllib.parse import quote
+
+from danraku.filters import markdown
+from danraku.knowledge.entries import Draft, Origin, Part
+
+_WORDS = {
+    "en": {
+        "solved": "solved",
+        "answered": "answered",
+        "open": "open",
+        "source": "source",
+        "untitled": "(no subject)",
+        "detail": "Added by the asker",
+        "answer": "Answer {}",
+        "best": "best",
+        "by_asker": "by the asker",
+        "worked": "confirmed to work",
+        "failed": "did not help",
+        "superseded": "corrected by answer {}",
+    },
+    "ja": {
+        "solved": "解決済み",
+        "answered": "回答あり",
+        "open": "未回答",
+        "source": "元のメール",
+        "untitled": "(件名なし)",
+        "detail": "質問者の補足",
+        "answer": "回答 {}",
+        "best": "ベストアンサー",
+        "by_asker": "質問者自身",
+        "worked": "解決を確認",
+        "failed": "解決せず",
+        "superseded": "回答 {} で訂正",
+    },
+}
+
+
+def entry_markdown(draft: Draft) -> str:
+    words = _WORDS["ja" if draft["language"] == "ja" else "en"]
+    title = markdown.escape_line(draft["topic"] or draft["key_sentence"] or "").replace(" #", r" \#")
+    facts = [words[draft["status"]], *map(markdown.escape_line, draft["lists"])]
+    blocks = [f"## {title or words['untitled']}", *_part(draft["question"], facts, words)]
+    for detail in draft["details"]:
+        blocks += (f"### {words['detail']}", *_part(detail, [], words))
+    numbers = {answer["origin"]["id"]: number for number, answer in enumerate(draft["answers"], 1)}
+    for number, answer in enumerate(draft["answers"], 1):
+        marks = [
+            answer["superseded_by"] and f"**{words['superseded'].format(numbers[answer['superseded_by']])}**",
+            number == 1 and draft["has_best"] and words["best"],
+            answer["confirmation"] and words["worked" if answer["confirmation"] == "solved" else "failed"],
+            answer["by_asker"] and words["by_asker"],
+        ]
+        blocks += (f"### {words['answer'].format(number)}", *_part(answer, [mark for mark in marks if mark], words))
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _part(part: Part, facts: list[str], words: dict[str, str]) -> Iterator[str]:
+    yield " · ".join([*facts, *_origin(part["origin"], words)])
+    for section in part["sections"]:
+        if section["quote"]:
+            yield "> " + markdown.escape(section["quote"]).replace("\n", "\n> ")
+        for runs in section["paragraphs"]:
+            yield from (markdown.fenced(run) if number % 2 else markdown.escape(run) for number, run in enumerate(runs))
+
+
+def _origin(origin: Origin, words: dict[str, str]) -> Iterator[str]:
+    if origin["date"]:
+        yield origin["date"][:10]
+    if origin["url"]:
+        yield f"[{words['source']}]({quote(origin['url'], safe=':/?#@!$&+,;=%~')})"

@@ -1,0 +1,1 @@
+"""Search, duplicate questions and repeated statements."""
