@@ -1,0 +1,39 @@
+"""What the jobs that use the knowledge base share."""
+
+import socket
+from collections.abc import Iterable
+from dataclasses import replace
+
+from danraku.daemon.tagging import unparsed_id
+from danraku.knowledge import intake
+from danraku.knowledge.store import Store
+from danraku.mail.limits import MAX_HEADER_BYTES
+
+BATCH_MAILS = 1000
+BATCH_BYTES = 4_000_000
+_LONGEST_LOCK_WAIT = 5
+
+
+def open_store(db: str, patience: float) -> Store:
+    """A locked database must fail the round well before the worker looks stalled."""
+    return Store(db, create=True, timeout=min(_LONGEST_LOCK_WAIT, patience / 4))
+
+
+def on_this_host(store: Store, name: str) -> str:
+    """Hosts that share a database may use the same path for different things."""
+    return name if store.path else f"{socket.gethostname()}:{name}"
+
+
+def identified(mails: Iterable[bytes], *, suspect: bool) -> list[intake.Incoming]:
+    """Suspect mail may have killed a worker. It is stored unparsed, for analysis, which counts its attempts."""
+    found = []
+    for raw in mails:
+        try:
+            found += [unparsed(raw)] if suspect else intake.identify(raw)
+        except Exception:
+            found.append(unparsed(raw))
+    return found
+
+
+def unparsed(raw: bytes) -> intake.Incoming:
+    return replace(intake.unparsed(raw[:MAX_HEADER_BYTES]), id=unparsed_id(raw), raw=raw)
