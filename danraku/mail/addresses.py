@@ -5,15 +5,12 @@ import re
 from danraku.mail.headers import decode_words, raw_text
 from danraku.mail.message import Address
 
-_USUAL = re.compile(r'(?:"([^"\\]*)"|([^"\\<>(),:;]*)) ?<([^\s<>"(),:;@]+@[^\s<>"(),:;]+)>')
-_TOKEN = re.compile(
-    r"""=\?[^?\s]{1,60}\?[bBqQ]\?[^?]*\?= | "(?:\\.|[^"\\])*" | <[^<>]*>
-    | \((?:\\.|[^()\\]|\([^()]*\))*\) | [^"<(,:;=]+ | .""",
-    re.VERBOSE,
-)
-_OBSCURED = re.compile(r"([^\s@]+) (?:at|AT|＠|@) ([^\s@]+)")
-_QUOTED_PAIR = re.compile(r"\\(.)")
+_USUAL = re.compile(r'(?:"([^"\\]*)"|([^"\\<>(),:;]*)) ?<([^\s<>"(),:;@]{1,160}@[^\s<>"(),:;]{1,160})>')
+_TOKEN = r"""(?x) =\?[^?\s]{1,60}\?[bBqQ]\?[^?]*\?= | "(?:\\.|[^"\\])*" | <[^<>]*>
+    | \((?:\\.|[^()\\]|\([^()]*\))*\) | [^"<(,:;=]+ | ."""
+_OBSCURED = r"([^\s@]+) (?:at|AT|＠|@) ([^\s@]+)"
 _LONGEST = 4_000
+_LONGEST_ADDRESS = 321
 
 
 def read_addresses(value: str, charset: str | None, defects: list[str]) -> list[Address]:
@@ -31,7 +28,7 @@ def _split(text: str, defects: list[str]) -> list[Address]:
     found: list[Address] = []
     tokens: list[str] = []
     has_address = False
-    for token in _TOKEN.findall(text):
+    for token in re.findall(_TOKEN, text):
         if token in ",;" and has_address:
             found.append(_mailbox(tokens, defects))
             tokens, has_address = [], False
@@ -50,24 +47,28 @@ def _mailbox(tokens: list[str], defects: list[str]) -> Address:
         return len(token) > 1 and token[0] + token[-1] == marks
 
     def inside(token: str) -> str:
-        return _QUOTED_PAIR.sub(r"\1", token[1:-1])
+        return re.sub(r"\\(.)", r"\1", token[1:-1])
 
     angled = [token for token in tokens if enclosed(token, "<>")]
     if angled:
         address = re.sub(r"\([^()]*\)|^@[^:]*:|^mailto:", "", angled[-1][1:-1])
         name = "".join(inside(token) if enclosed(token, '""') else token for token in tokens if token != angled[-1])
+        name = inside(name.strip()) if name.strip() in tokens and enclosed(name.strip(), "()") else name
     else:
         address = "".join(token for token in tokens if not enclosed(token, "()"))
         name = " ".join(inside(token) for token in tokens if enclosed(token, "()"))
     address = address.strip(" ,")
-    if (obscured := _OBSCURED.fullmatch(address)) and "." in obscured[2]:
+    if (obscured := re.fullmatch(_OBSCURED, address)) and "." in obscured[2]:
         address = f"{obscured[1]}@{obscured[2]}"
     elif not angled and " " in address and not address.startswith('"'):
         words, _, last = address.rpartition(" ")
         name, address = (name or words, last) if "@" in last else (f"{address} {name}", "")
     elif not angled and "@" not in address and (not address.isascii() or address.startswith(("=?", '"'))):
         name, address = name or address, ""
-    return {"name": _unquoted(decode_words(name.strip(" ,"), defects)) or None, "address": address.strip() or None}
+    return {
+        "name": _unquoted(decode_words(name.strip(" ,"), defects)) or None,
+        "address": address.strip()[:_LONGEST_ADDRESS] or None,
+    }
 
 
 def _unquoted(name: str) -> str:

@@ -37,6 +37,8 @@ _WIDE = ("utf_16", "utf_32")
 _DEFAULT_LABELS = frozenset((None, "ascii", "utf_8", "cp1252", "iso8859_15", JIS))
 _KANA = re.compile("[ぁ-んァ-ヶ]| ＠ ")
 _UTF8_KANA = re.compile(rb"\xe3[\x81-\x83]")
+# Among all its hundred charsets, the detector takes a short German mail for Mac Icelandic.
+_DETECTED = ["cp1252", "iso8859_2", "cp1251", "koi8_r", "gb18030", "big5", "cp949", "cp932", "euc_jp"]
 _SAMPLE_BYTES = 65_536
 
 
@@ -94,16 +96,15 @@ def _read(data: bytes, labelled: str | None, detect: bool) -> tuple[str, str]:
             return _read(data, None, detect)
         # RFC 2781 4.3: big-endian without a byte order mark.
         return data.decode(f"{labelled}_be" if labelled in _WIDE else labelled, "replace"), labelled
-    if b"\x1b" in data and (labelled == JIS or JIS_SHIFT.search(data)):
+    if 0x1B in data and (labelled == JIS or JIS_SHIFT.search(data)):
         return _read_jis(data, labelled)
     if data.isascii():
         if labelled == JIS and b"\x0e" in data:
             return decode_jis(data), JIS
         if labelled in _DEFAULT_LABELS:
             return data.decode("ascii"), labelled or "ascii"
-    elif labelled in _DEFAULT_LABELS or _UTF8_KANA.search(data):
-        if (text := _strictly(data, "utf_8")) is not None:
-            return text, "utf_8"
+    elif (labelled in _DEFAULT_LABELS or _UTF8_KANA.search(data)) and (text := _strictly(data, "utf_8")) is not None:
+        return text, "utf_8"
     return _read_legacy(data, None if labelled == "ascii" else labelled, detect)
 
 
@@ -148,7 +149,7 @@ def _codec_with_kana(data: bytes, candidates: tuple[str, ...], least: int) -> st
 def _detect(data: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data).best()
+    match = from_bytes(data, cp_isolation=_DETECTED).best()
     return codec_for(match.encoding) if match else None
 
 

@@ -6,16 +6,17 @@ mail as a quote. Every other part with content is an attachment, but a signature
 
 from danraku.mail import limits
 from danraku.mail.flowed import unflow
+from danraku.mail.footers import list_footer_start
 from danraku.mail.headers import field_text
 from danraku.mail.identity import attachment_digest
 from danraku.mail.message import Attachment
-from danraku.mail.mime import ENCLOSED_MAIL, Part
+from danraku.mail.mime import ENCLOSED_MAIL, SMIME, Part
 
 FORWARD_LINE = "---------- Forwarded message ----------"
 _TEXT_TYPES = ("text/plain", "text/html")
 _RICH_TEXT_TYPES = (*_TEXT_TYPES, "text/enriched", "text/richtext", "text/watch-html", "text/x-amp-html")
 _SIGNATURE_TYPES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
-_ENCRYPTED_TYPES = ("application/pgp-encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+_ENCRYPTED_TYPES = ("application/pgp-encrypted", *SMIME)
 # Sympa gives its footer a file name.
 _FOOTER_NAMES = ("message-footer.txt", "message.footer", "message_footer", "message_footer.txt")
 
@@ -33,7 +34,10 @@ class Content:
         self.digests: list[str] = []
         """Of the attachments, for the id."""
         self.defects = defects
-        self._add(mail, whole_mail=True)
+        if mail.content_type == "text/plain" and "content-disposition" not in mail.fields:
+            self._add_text(mail)
+        else:
+            self._add(mail, whole_mail=True)
 
     def _add(self, part: Part, *, whole_mail: bool = False) -> None:
         kind = part.content_type
@@ -65,14 +69,17 @@ class Content:
 
     def _add_text(self, part: Part) -> None:
         text, charset = part.text(self.defects)
-        self.size += len(text)
-        limits.TEXT_SIZE.check(self.size)
         if self.charset in (None, "us-ascii"):
             self.charset = charset
         if part.content_type == "text/html":
             from danraku.mail.html import html_to_text
 
+            self.size += len(text)
+            limits.TEXT_SIZE.check(self.size)
             text = html_to_text(text)
+        self.size += len(text)
+        if self.size > limits.MAX_TEXT_BYTES:
+            raise limits.TEXT_SIZE.error()
         self.as_written.append(text)
         if "format" in part.parameters and part.parameters["format"].lower() == "flowed":
             limits.LINES.check(text.count("\n"))
@@ -90,16 +97,21 @@ class Content:
             if not found or version.content_type == "text/plain":
                 before = len(self.texts)
                 self._add(version)
-                found = found or any(map(str.strip, self.texts[before:]))
+                found = found or any(map(has_own_text, self.texts[before:]))
                 if not found:
                     del self.texts[before:], self.as_written[before:]
-                continue
-            # Apple Mail puts the attachments inside the HTML version.
-            for each in version.walk():
-                if not each.children and (
-                    each.content_type not in _RICH_TEXT_TYPES or each.disposition == "attachment"
-                ):
-                    self._attach(each)
+            else:
+                self._add_all_but_text(version)
+
+    def _add_all_but_text(self, part: Part) -> None:
+        """Apple Mail puts the attachments inside the HTML version."""
+        if part.content_type in ENCLOSED_MAIL:
+            self._add_forward(part)
+        elif part.children:
+            for child in part.children:
+                self._add_all_but_text(child)
+        elif part.content_type not in _RICH_TEXT_TYPES or part.filename(self.charset, []):
+            self._attach(part)
 
     def _add_forward(self, part: Part) -> None:
         mail = part.children[0]
@@ -132,6 +144,12 @@ class Content:
         name = part.filename(self.charset, self.defects)
         self.attachments.append({"filename": name, "content_type": part.content_type, "size": len(content)})
         self.digests.append(attachment_digest(name, content, part.parameters.get("charset")))
+
+
+def has_own_text(text: str) -> bool:
+    """Whether there is more to it than white space and a list's footer."""
+    lines = text.strip().split("\n", 100)
+    return lines != [""] and list_footer_start(lines) != 0
 
 
 def join_texts(texts: list[str]) -> str:

@@ -10,9 +10,9 @@ _ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PS
 _USUAL = re.compile(
     r"(?:\w\w\w, +)?(\d\d?) (\w\w\w) ((?:19[7-9]|20\d)\d) (\d\d:\d\d:[0-5]\d) ([+-]\d\d)([0-5]\d)", re.A
 )
-_CLOCK = re.compile(r"(?<![\d+:])(\d\d?) ?: ?(\d\d?)(?: ?: ?(\d\d?)(?:\.\d+)?)?(?: ?([AP])M\b)?", re.A)
-_OFFSET = re.compile(r"([+-])(\d\d?):?([0-5]\d)?(?!\d)", re.A)
-_NUMERIC_DAY = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)", re.A)
+_CLOCK = r"(?a)(?<![\d+:])(\d\d?) ?: ?(\d\d?)(?: ?: ?(\d\d?)(?:\.\d+)?)?(?: ?([AP])M\b)?"
+_OFFSET = r"(?a)([+-])(\d\d?):?([0-5]\d)?(?!\d)"
+_NUMERIC_DAY = r"(?a)(\d{4}) ?[-/.] ?(\d\d?) ?[-/.] ?(\d\d?)"
 
 
 def read_date(value: str) -> tuple[str, datetime] | None:
@@ -32,15 +32,15 @@ def _unusual(value: str) -> str:
     """Obsolete RFC 822 forms, asctime, ISO 8601 and 2025/6/10, with comments anywhere."""
     zone = next((_ZONES[word] for word in re.findall("[A-Z]+", value) if word in _ZONES), 0)
     value = re.sub(r" ?\([^()]*\) ?", " ", value)
-    clock = _CLOCK.search(value)
+    clock = re.search(_CLOCK, value)
     if not clock:
         return ""
     before, after = value[: clock.start()], value[clock.end() :]
     offset = f"{zone:+03}:00"
-    if match := _OFFSET.search(after):
+    if match := re.search(_OFFSET, after):
         offset = f"{match[1]}{match[2]:0>2}:{match[3] or '00'}".replace("-00:00", "+00:00")
         after = after.replace(match[0], " ")
-    if numeric := _NUMERIC_DAY.search(before):
+    if numeric := re.search(_NUMERIC_DAY, before):
         year, month, day = numeric.groups()
     else:
         names = (word[:3].lower() for word in re.findall("[A-Z]+", before))
@@ -51,6 +51,6 @@ def _unusual(value: str) -> str:
     full_year = int(year) + (0 if len(year) > 3 else 2000 if int(year) < 50 else 1900)
     hour = int(clock[1]) % 12 + 12 * (clock[4] == "P") if clock[4] else int(clock[1])
     second = 59 if clock[3] == "60" else int(clock[3] or 0)
-    if not 1970 <= full_year < 2100:
+    if not 1900 <= full_year < 2100:
         return ""
     return f"{full_year}-{month:0>2}-{day:0>2}T{hour:02}:{clock[2]:0>2}:{second:02}{offset}"

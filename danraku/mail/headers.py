@@ -1,12 +1,13 @@
 """Finds the header fields of a mail or MIME part, and turns their values into text.
 
-A field's raw value keeps its folding, and its 8-bit bytes as surrogates; the functions that return text leave neither.
-Only `read_fields` raises, and only LimitError.
+A raw value has a CR where it was folded, and its 8-bit bytes as surrogates; the functions that return text leave
+neither. Only `read_fields` raises, and only LimitError.
 """
 
 import binascii
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from danraku.mail import limits
 from danraku.mail.charsets import codec_for, decode_text
@@ -18,74 +19,86 @@ FIELD_NAME = rb"[!-9;-~]{1,200}[ \t]{0,20}:"
 # RFC 5322 2.1.1 allows 998 characters a line; no subject, name or file name needs sixteen such lines.
 _LONGEST_TEXT = 16_000
 
+_LONGEST_IDENTIFIER = 998
+
 _FIELD_START = re.compile(FIELD_NAME)
-_END_OF_FIELDS = re.compile(rb"\n(?![ \t]|" + FIELD_NAME + rb")")
 _BLANK_LINE = re.compile(rb"\n\r?\n")
-_WELL_KNOWN = re.compile(
-    rb"(?im)^(from|to|subject|date|message-id|received|return-path|mime-version|content-type|content-transfer-encoding)"
-    rb"[ \t]*:"
-)
-_FIELD = re.compile(r"\n([!-9;-~]+)[ \t]*:[ \t]*(.*(?:\n[ \t].*)*)")
-_STRAY_LINE = re.compile(r"\n(?![ \t]|[!-9;-~]+[ \t]*:)")
 _BEFORE_FIELDS = re.compile(rb"(?:\xef\xbb\xbf)?(?:[ \t]*\r?\n){0,100}(?:>?From (?![ \t]*:).*\n){0,3}")
 _ENCODED_WORD = re.compile(r"=\?([^?\s]{1,60})\?([bBqQ])\?([^?]*(?:\?(?!=)[^?]*){0,5})\?=")
 _CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]+")
-_BRACKETED = re.compile(r"<([^<>]*)>")
+_BRACKETED = re.compile(r"<([^<>]{1,998})>")
+_PLAIN_BRACKETED = re.compile(r"<([!-;=?-~]{1,998})>")
+_WELL_KNOWN = ("from", "subject", "received", "message-id", "return-path", "mime-version", "content-type")
 
 
 def locate_mail(raw: bytes) -> tuple[bytes, int]:
-    """A saved mail as UTF-8 or bytes with line feeds, and where its header starts: after a BOM or an mbox From line."""
+    """A saved mail without UTF-16 or lone CRs for line ends, and where its header starts after a BOM or From line."""
+    if 0x0A in raw and _FIELD_START.match(raw):
+        return raw, 0
     if raw.startswith((b"\xff\xfe", b"\xfe\xff")):
         raw = raw.decode("utf-16", "replace").encode()
     if b"\n" not in raw:
         raw = raw.replace(b"\r", b"\n")
     start = match.end() if (match := _BEFORE_FIELDS.match(raw)) else 0
-    return raw, start if start and _FIELD_START.match(raw, start) else 3 * raw.startswith(b"\xef\xbb\xbf")
+    return raw, start if _FIELD_START.match(raw, start) else 3 * raw.startswith(b"\xef\xbb\xbf")
 
 
 def looks_like_mail(beginning: bytes) -> bool:
     data, start = locate_mail(beginning)
     names = read_fields(data, start, len(data), [], limited=False)[0].keys()
-    sure = names & {"from", "subject", "received", "message-id", "return-path", "mime-version", "content-type"}
-    return bool(sure) or {"to", "date"} <= names or len(data) > 30_000 > 1_000 * len(names) > 10_000
+    return not names.isdisjoint(_WELL_KNOWN) or {"to", "date"} <= names
 
 
 def read_fields(data: bytes, start: int, end: int, defects: list[str], *, limited: bool = True) -> tuple[Fields, int]:
     """The fields of the entity in data[start:end], and where its body starts."""
     if not _FIELD_START.match(data, start, end):
-        blank = 1 if data.startswith(b"\n", start, end) else 2 if data.startswith(b"\r\n", start, end) else 0
-        return {}, start + blank
-    reach = min(end, start + limits.MAX_HEADER_BYTES + 1_000) if limited else end
-    match = _END_OF_FIELDS.search(data, start, reach)
-    stop = match.end() if match else reach
-    if limited and stop - start > limits.MAX_HEADER_BYTES:
+        blank_size = 1 if data.startswith(b"\n", start, end) else 2 * data.startswith(b"\r\n", start, end)
+        return {}, start + blank_size
+    reach = start + limits.MAX_HEADER_BYTES if limited and end - start > limits.MAX_HEADER_BYTES else end
+    blank = _BLANK_LINE.search(data, start, reach)
+    stop, body_start = blank.span() if blank else (reach, reach)
+    fields = {}
+    for line in reversed(_unfolded_lines(data[start:stop])):
+        name, colon, value = line.partition(":")
+        fields[name.lower() if colon else " "] = value.lstrip()
+    names = "".join(fields)
+    if " " in names or not names.isprintable():  # Some line is no field.
+        fields, body_start = _read_damaged_fields(data, start, stop, body_start, defects)
+    if not blank and reach < end and body_start > reach - 1_000:  # The limit may have cut a field's name in two.
         raise limits.HEADER_SIZE.error()
-    damaged = stop < end and not data.startswith((b"\n", b"\r\n"), stop, end)
-    if damaged:
-        stop = _end_of_damaged_fields(data, start, stop, reach, defects)
-    head = "\n" + data[start:stop].decode("ascii", "surrogateescape").replace("\r", "")
-    if damaged:
-        head = _STRAY_LINE.sub("\n ", head.rstrip("\n"))
-    fields = {name.lower(): value for name, value in reversed(_FIELD.findall(head))}
-    return fields, stop + (1 if data.startswith(b"\n", stop, end) else 2 * data.startswith(b"\r\n", stop, end))
+    return fields, body_start
 
 
-def _end_of_damaged_fields(data: bytes, start: int, stray: int, reach: int, defects: list[str]) -> int:
-    """A line that is no field is a badly folded one if the header plainly goes on, else the body's first."""
-    blank = _BLANK_LINE.search(data, stray, reach)
-    if blank:
-        seen = {name.lower() for name in _WELL_KNOWN.findall(data, start, stray)}
-        if any(name.lower() not in seen for name in _WELL_KNOWN.findall(data, stray, blank.start())):
-            defects.append("bad-header-line")
-            return blank.start() + 1
+def _unfolded_lines(head: bytes) -> list[str]:
+    text = head.decode("ascii", "surrogateescape").replace("\r", "").rstrip("\n")
+    return (text.replace("\n\t", "\r\t") if "\t" in text else text).replace("\n ", "\r ").split("\n")
+
+
+def _read_damaged_fields(data: bytes, start: int, stop: int, body_start: int, defects: list[str]) -> tuple[Fields, int]:
+    """A line that is no field is a badly folded one if the header plainly goes on after it, else the body's first."""
+    stray = re.compile(rb"\n(?![ \t]|%b|\Z)" % FIELD_NAME).search(data, start, stop)
+    fields = dict(reversed(list(every_field(data[start:stop]))))
+    if stray is None:
+        return fields, body_start
+    before = dict(reversed(list(every_field(data[start : stray.start()]))))
+    if stop < body_start and (fields.keys() - before.keys()) & {
+        *_WELL_KNOWN,
+        "to",
+        "date",
+        "content-transfer-encoding",
+    }:
+        defects.append("bad-header-line")
+        return fields, body_start
     defects.append("no-blank-line-after-header")
-    return stray
+    return before, stray.end()
 
 
 def every_field(head: bytes) -> Iterator[tuple[str, str]]:
     """Each lower-case name and raw value of a header block, repeated fields too."""
-    for name, value in _FIELD.findall("\n" + head.decode("ascii", "surrogateescape").replace("\r", "")):
-        yield name.lower(), value
+    text = re.sub(r"\n(?![!-9;-~]+[ \t]*:)", "\r", "\n".join(_unfolded_lines(head)))
+    for line in text.split("\n"):
+        name, _, value = line.partition(":")
+        yield name.rstrip().lower(), value.lstrip()
 
 
 def raw_text(value: str, charset: str | None, defects: list[str]) -> str:
@@ -101,19 +114,26 @@ def raw_text(value: str, charset: str | None, defects: list[str]) -> str:
         wide = charset is not None and charset.startswith(("utf-16", "utf-32"))
         value = decode_text(data, None if wide else charset, found)[0]
         defects += [defect for defect in found if defect == "undecodable-bytes"]
-    return _CONTROLS.sub(" ", " ".join([line.strip(" \t") for line in value.split("\n")])).strip(" \t")
+    return _CONTROLS.sub(" ", " ".join([line.strip(" \t") for line in value.split("\r")])).strip(" \t")
 
 
 def decode_words(text: str, defects: list[str]) -> str:
     """RFC 2047. Neighbouring words are joined as bytes first, since senders split them inside a character."""
     if "=?" not in text:
         return text
+    text, found = _decode_common_words(text) if len(text) < 500 else _decode_words(text)
+    defects += found
+    return text
+
+
+def _decode_words(text: str) -> tuple[str, list[str]]:
+    defects: list[str] = []
     pieces = _ENCODED_WORD.split(text)
     decoded, pending, pending_label = [pieces[0]], b"", ""
     for index in range(1, len(pieces), 4):
         label, encoding, payload, after = pieces[index : index + 4]
         label = label.partition("*")[0]
-        if pending and codec_for(label) != codec_for(pending_label):
+        if pending and label != pending_label and codec_for(label) != codec_for(pending_label):
             decoded.append(decode_text(pending, pending_label, defects, detect=False)[0])
             pending = b""
         pending += _word_bytes(payload.encode(), encoding, defects)
@@ -122,7 +142,11 @@ def decode_words(text: str, defects: list[str]) -> str:
             decoded += decode_text(pending, label, defects, detect=False)[0], after
             pending = b""
     text = "".join(decoded)
-    return (text if text.isprintable() else _CONTROLS.sub(" ", text)).strip(" \t")
+    return (text if text.isprintable() else _CONTROLS.sub(" ", text)).strip(" \t"), defects
+
+
+# The names and subjects of a list come again and again.
+_decode_common_words = lru_cache(maxsize=1024)(_decode_words)
 
 
 def _word_bytes(payload: bytes, encoding: str, defects: list[str]) -> bytes:
@@ -137,19 +161,16 @@ def _word_bytes(payload: bytes, encoding: str, defects: list[str]) -> bytes:
 
 
 def field_text(value: str, charset: str | None, defects: list[str]) -> str:
+    """A field such as Subject as one line of text."""
     return decode_words(raw_text(value, charset, defects), defects)
 
 
 def identifiers(value: str) -> list[str]:
     """What stands in angle brackets, as in References or List-Id, without the white space that folding puts there."""
-    if not value.isascii():
-        value = value.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
-    found: list[str] = _BRACKETED.findall(value)
-    joined = "".join(found)
-    if " " in joined or not joined.isprintable():
-        found = ["".join(_CONTROLS.sub("", each).split()) for each in found]
-    if "" in found:
-        return [each for each in found if each]
-    if not found and "<" not in value:
-        return [word for word in _CONTROLS.sub(" ", value).split() if "@" in word]
-    return found
+    found: list[str] = _PLAIN_BRACKETED.findall(value)
+    if found and len(found) == value.count("<"):
+        return found
+    text = _CONTROLS.sub(" ", value.encode("utf-8", "surrogateescape").decode("utf-8", "replace"))
+    if "<" in text:
+        return [joined for each in _BRACKETED.findall(text) if (joined := "".join(each.split()))]
+    return [word[:_LONGEST_IDENTIFIER] for word in text.split() if "@" in word]

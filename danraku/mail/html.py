@@ -144,7 +144,7 @@ class _Writer:
         elif tag == "a":
             target = "".join((node.attributes.get("href") or "").split())
             shown = "".join(self.line[written:]).strip()
-            address = target.partition("://")[2].rstrip("/")
+            address = target.partition("://")[2].partition("?utm_")[0].rstrip("/")
             if shown and target.lower().startswith(("http://", "https://", "ftp://")) and address not in shown:
                 self.links.append(f" <{target}>")
 

@@ -13,12 +13,8 @@ from danraku.mail.charsets import decode_text
 from danraku.mail.footers import list_footer_start
 from danraku.mail.japanese import as_cp932_reads
 from danraku.mail.limits import MAX_TEXT_BYTES
-from danraku.mail.subjects import AUTHORS_TAG, NUMBERED_TAG, REPLY_PREFIX
+from danraku.mail.subjects import split_subject
 
-# Wider than the rule for a topic, since a list may choose any tag. Lists also move and drop "Re:".
-_SUBJECT_PREFIXES = re.compile(
-    rf"(?:\s*(?:{REPLY_PREFIX}|\[(?!{AUTHORS_TAG})[^\[\]]{{1,60}}\]|{NUMBERED_TAG}))*", re.IGNORECASE
-)
 _ESCAPED_FROM = re.compile(r"\n>+From ")
 
 
@@ -31,13 +27,16 @@ def mail_id(
     text: str,
     attachment_digests: list[str],
 ) -> str:
-    prefixes = _SUBJECT_PREFIXES.match(subject)
+    # A list may choose any tag, and moves or drops "Re:". But none numbers its posts 2/3.
+    tags, subject = split_subject(subject)
+    if "/" in tags:
+        subject += "".join(re.findall(r"[0-9]+/[0-9]+", tags))
     facts = (
         # Archives rewrite In-Reply-To, so it counts only where there is no Message-ID to tell mails apart.
         message_id or f" {in_reply_to or ''}",
         (author or "").lower(),
         str(int(date.timestamp())) if date else "",
-        "".join(subject[prefixes.end() if prefixes else 0 :].split()),
+        "".join(subject.split()),
         _authors_text(text),
         *attachment_digests,
     )
@@ -64,4 +63,4 @@ def _authors_text(text: str) -> str:
     text = "\n" + "\n".join(map(str.rstrip, lines if footer is None else lines[:footer]))
     if ">From " in text:
         text = _ESCAPED_FROM.sub("\nFrom ", text)
-    return text.strip("\n")
+    return text.strip("\n").removesuffix("\n--").rstrip("\n")  # Google Groups has doubled its footer's "-- ".

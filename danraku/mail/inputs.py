@@ -20,7 +20,7 @@ from danraku.errors import DanrakuError, DataError, LimitError, MissingInputErro
 from danraku.mail import limits
 from danraku.mail.folders import MailFile, is_maildir, mail_files
 from danraku.mail.headers import looks_like_mail
-from danraku.mail.mbox import is_mbox, split_mbox
+from danraku.mail.mbox import first_separator, is_mbox, split_mbox
 from danraku.terminal import one_line
 
 _CHUNK_BYTES = 1 << 16
@@ -28,7 +28,7 @@ _GZIP = b"\x1f\x8b"
 _OUTLOOK = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class RawMail:
     source: str
     """The file, and in a mailbox the message's number."""
@@ -91,12 +91,18 @@ def _read_file(file: MailFile, *, may_be_empty: bool) -> Iterator[RawMail | Danr
         with nullcontext(sys.stdin.buffer) if file.path == "-" else open(file.path, "rb") as stream:
             source = _Source(cast(BufferedIOBase, stream))
             beginning, chunks = _unpacked(source)
+            if not (file.single or is_mbox(beginning) or looks_like_mail(beginning)) and (
+                skipped := first_separator(beginning)
+            ):
+                yield DataError(f"{name}: not mail: the {skipped:,} bytes before the first From line")
+                beginning = next(chunks)[skipped:]
+                chunks = chain([beginning], chunks)
             if is_mbox(beginning) and not file.single:
                 for number, data in enumerate(split_mbox(chunks), 1):
                     place = f"{name}, message {number}"
                     if data is None:
                         yield LimitError(f"{place}: {limits.MESSAGE_SIZE.error()}")
-                    else:
+                    elif data:
                         yield RawMail(place, data, source.newly_read())
             elif beginning.startswith(_OUTLOOK):
                 from danraku.mail.outlook import outlook_to_mail

@@ -41,7 +41,7 @@ def as_cp932_reads(text: str) -> str:
 
 def decode_jis(data: bytes, decode_rest: Callable[[bytes], str] | None = None) -> str:
     """What cannot be read becomes U+FFFD. Bytes outside the shifts go to `decode_rest`, else are 8-bit kana."""
-    if b"\x0e" not in data:
+    if 0x0E not in data:
         try:
             # JIS-Roman is read as ASCII: its yen sign and overline stand in paths and URLs.
             return as_cp932_reads(data.replace(b"\x1b(J", b"\x1b(B").decode("iso2022_jp_ext"))
@@ -117,7 +117,9 @@ def _euc_handler(otherwise: str) -> Callable[[UnicodeError], tuple[str | bytes, 
                     return character, error.start + 2
         elif isinstance(error, UnicodeEncodeError) and (cell := _vendor_cells().get(error.object[error.start])):
             return bytes(byte | 0x80 for byte in cell), error.start + 1
-        return codecs.lookup_error(otherwise)(error)
+        if otherwise == "strict" or not isinstance(error, UnicodeDecodeError | UnicodeEncodeError):
+            raise error
+        return codecs.replace_errors(error)
 
     return handle
 

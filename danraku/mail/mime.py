@@ -13,9 +13,10 @@ from danraku.mail.parameters import parameter_text, split_parameters
 from danraku.mail.transfer import decode_transfer
 
 ENCLOSED_MAIL = ("message/rfc822", "message/global", "message/news")
+SMIME = ("application/pkcs7-mime", "application/x-pkcs7-mime")
 _AFTER_BOUNDARY = re.compile(rb"(--)?[ \t]*\r*(?:\n|\Z)")
 _FROM_LINE = re.compile(rb"(?:\r?\n)?(?:>?From (?![ \t]*:).*\n)?(?=[\w-]+:)")
-_META_CHARSET = re.compile(rb"""(?i)<meta[^<>]{0,200}charset\s?=\s?["']?([\w-]+)""")
+_META_CHARSET = rb"""(?i)<meta[^<>]{0,200}charset\s?=\s?["']?([\w-]+)"""
 
 
 @dataclass(slots=True)
@@ -29,7 +30,7 @@ class Part:
     content_type: str
     parameters: Mapping[str, str]
     children: list["Part"]
-    """Of a multipart; for message/rfc822, the one enclosed mail."""
+    """Of a multipart; for message/rfc822 and signed S/MIME, the one entity inside."""
 
     def walk(self) -> Iterator["Part"]:
         yield self
@@ -38,7 +39,8 @@ class Part:
 
     @property
     def transfer_encoding(self) -> str:
-        return split_parameters(self.fields.get("content-transfer-encoding", ""))[0]
+        value = self.fields.get("content-transfer-encoding", "")
+        return value.lower() if value.isalnum() else split_parameters(value)[0]
 
     @property
     def disposition(self) -> str:
@@ -57,9 +59,10 @@ class Part:
     def text(self, defects: list[str]) -> tuple[str, str]:
         """The content as text with LF line ends, and its charset. Flowed text and HTML are as they were written."""
         content, rest = decode_transfer(self.data[self.body_start : self.end], self.transfer_encoding, defects)
-        limits.TEXT_SIZE.check(len(content) + len(rest))
+        if len(content) + len(rest) > limits.MAX_TEXT_BYTES:
+            raise limits.TEXT_SIZE.error()
         label = self.parameters.get("charset")
-        if not label and self.content_type == "text/html" and (meta := _META_CHARSET.search(content, 0, 4096)):
+        if not label and self.content_type == "text/html" and (meta := re.search(_META_CHARSET, content[:4096])):
             label = meta[1].decode()
         text, charset = decode_text(content or rest, label, defects)
         if content and rest:
@@ -70,28 +73,22 @@ class Part:
 
 
 def read_mime(raw: bytes, defects: list[str]) -> Part:
-    limits.MESSAGE_SIZE.check(len(raw))
+    if len(raw) > limits.MAX_MESSAGE_BYTES:
+        raise limits.MESSAGE_SIZE.error()
     data, start = locate_mail(raw)
-    return _read_part(data, start, len(data), "text/plain", 0, _Budget(), defects)
+    return _read_part(data, start, len(data), "text/plain", 0, [], defects)
 
 
-class _Budget:
-    """What the parts of one mail have used of the limits that they share."""
-
-    __slots__ = ("header_bytes", "parts")
-
-    def __init__(self) -> None:
-        self.parts = self.header_bytes = 0
-
-
-def _read_part(data: bytes, start: int, end: int, default: str, depth: int, used: _Budget, defects: list[str]) -> Part:
+def _read_part(
+    data: bytes, start: int, end: int, default: str, depth: int, used: list[int], defects: list[str]
+) -> Part:
+    """`used` has an entry for each enclosed part so far: the size of all their headers up to that one."""
     fields, body_start = read_fields(data, start, end, defects)
-    used.header_bytes += body_start - start
     if depth:
-        used.parts += 1
-        limits.MIME_PARTS.check(used.parts)
+        used.append((used[-1] if used else 0) + body_start - start)
         limits.MIME_DEPTH.check(depth)
-        limits.HEADER_SIZE.check(used.header_bytes)
+        limits.MIME_PARTS.check(len(used))
+        limits.HEADER_SIZE.check(used[-1])
     content_type, parameters = split_parameters(fields.get("content-type", default))
     if "/" not in content_type:
         content_type = "text/plain"  # RFC 2045 5.2
@@ -103,6 +100,11 @@ def _read_part(data: bytes, start: int, end: int, default: str, depth: int, used
         if not part.children:
             defects.append("boundary-not-found")
             part.content_type = "text/plain"
+    elif content_type in SMIME:
+        from danraku.mail.smime import signed_content
+
+        if data := signed_content(part.content([])):
+            part.children.append(_read_part(data, 0, len(data), "text/plain", depth + 1, used, defects))
     elif content_type in ENCLOSED_MAIL:
         if part.transfer_encoding in ("base64", "quoted-printable"):
             data = part.content(defects)
@@ -119,7 +121,7 @@ def _between_boundaries(part: Part, defects: list[str]) -> Iterator[tuple[int, i
     if not boundary:
         return
     data, end = part.data, part.end
-    delimiter = b"\n--" + boundary.replace("\n", "").rstrip().encode("utf-8", "surrogateescape")
+    delimiter = b"\n--" + boundary.replace("\r", "").rstrip().encode("utf-8", "surrogateescape")
     position, first = part.body_start - 1, None
     while (found := data.find(delimiter, position, end)) >= 0:
         position = found + len(delimiter)

@@ -10,17 +10,18 @@ from datetime import datetime
 from danraku.mail import limits
 from danraku.mail.content import Content, join_texts
 from danraku.mail.dates import read_date
-from danraku.mail.digests import digest_members
+from danraku.mail.digests import digest_members, with_list_id
 from danraku.mail.head import read_author, read_list_id
 from danraku.mail.headers import Fields, every_field, field_text, identifiers, raw_text
 from danraku.mail.identity import mail_id
-from danraku.mail.message import Message
-from danraku.mail.mime import Part, read_mime
+from danraku.mail.message import Address, Message
+from danraku.mail.mime import ENCLOSED_MAIL, Part, read_mime
 from danraku.mail.subjects import topic_of
 
-_AUTOMATIC_FIELDS = frozenset(("x-autoreply", "x-autorespond", "x-failed-recipients"))
+_AUTOMATIC_FIELDS = frozenset(("auto-submitted", "precedence", "x-autoreply", "x-autorespond", "x-failed-recipients"))
+_AUTOMATIC_SUBJECTS = ("Automatic reply:", "Out of Office:", "Out of Office AutoReply:", "自動応答:", "自動返信:")
 # Pipermail writes a question mark for each character that its charset lacks. An author's follow a word.
-_LOST_CHARACTERS = re.compile(r"(?<![\w?!)])\?{5}|\?{5}[^\s?!]")
+_LOST_CHARACTERS = r"(?<![\w?!)])\?{5}|\?{5}[^\s?!]"
 
 
 def parse_messages(raw: bytes) -> list[Message]:
@@ -55,7 +56,9 @@ def _message(raw: bytes, mail: Part, defects: list[str]) -> Message:
     if len(body) > limits.MAX_LINES:
         limits.LINES.check(body.count("\n"))
     subject = field_text(fields.get("subject", ""), charset, defects)
-    author, _ = read_author(fields, charset, defects)
+    author, rewritten = read_author(fields, charset, defects)
+    if rewritten and mail.children and (original := _wrapped_original(mail, author)):
+        return parse_message(original)
     written = read_date(fields["date"]) if "date" in fields else None
     if not written and "date" in fields:
         defects.append("bad-date")
@@ -63,9 +66,8 @@ def _message(raw: bytes, mail: Part, defects: list[str]) -> Message:
     message_id = _message_id(fields.get("message-id", ""))
     parents = identifiers(fields["in-reply-to"]) if "in-reply-to" in fields else None
     in_reply_to = parents[0] if parents else None
-    for text in (subject, body):
-        if "?????" in text and _LOST_CHARACTERS.search(text):
-            defects.append("lost-characters")
+    if "?????" in body or "?????" in subject:
+        defects += ["lost-characters" for text in (subject, body) if _has_lost_characters(text, fields)]
     as_written = join_texts(content.as_written)
     return Message(
         body,
@@ -82,16 +84,42 @@ def _message(raw: bytes, mail: Part, defects: list[str]) -> Message:
         author,
         date and date[0],
         _archive_url(fields),
-        _is_automatic(mail, author["address"]),
+        _is_automatic(mail, author["address"] or "", subject),
         charset,
         content.attachments,
         sorted(set(defects)) if defects else defects,
     )
 
 
+def _wrapped_original(mail: Part, author: Address) -> bytes | None:
+    """For DMARC's sake Mailman can wrap a post in a mail of its own, with the same author, Date and Subject."""
+    enclosed = [part for part in mail.walk() if part.content_type in ENCLOSED_MAIL]
+    if not enclosed:
+        return None
+    inner = enclosed[0].children[0]
+    outer_topic, inner_topic = (
+        topic_of(field_text(part.fields.get("subject", ""), None, [])) for part in (mail, inner)
+    )
+    inside = {id(part) for part in enclosed[0].walk()}
+    beside = [part for part in mail.walk() if not part.children and id(part) not in inside]
+    if (
+        inner.fields.get("date", "").split() != mail.fields.get("date", "").split()
+        or read_author(inner.fields, None, [])[0]["address"] != author["address"]
+        or inner_topic != outer_topic
+        or any(part.content_type != "text/plain" for part in beside)
+    ):
+        return None
+    return with_list_id(inner.data[inner.start : inner.end], read_list_id(mail.fields))
+
+
+def _has_lost_characters(text: str, fields: Fields) -> bool:
+    """Not where a labelled charset has plainly carried other characters: the author pasted the question marks."""
+    return (text.isascii() or "content-type" not in fields) and re.search(_LOST_CHARACTERS, text) is not None
+
+
 def _message_id(value: str) -> str | None:
     found = identifiers(value)
-    return found[0] if found else raw_text(value, None, []).strip("<> ") or None
+    return found[0] if found else raw_text(value[:998], None, []).strip("<> ") or None
 
 
 def _received_date(mail: Part) -> tuple[str, datetime] | None:
@@ -110,13 +138,13 @@ def _archive_url(fields: Fields) -> str | None:
     return url if url.lower().startswith(("https://", "http://")) else None
 
 
-def _is_automatic(mail: Part, author: str | None) -> bool:
+def _is_automatic(mail: Part, author: str, subject: str) -> bool:
     """RFC 3834. Not auto-generated or Precedence: bulk, which forums and lists put on people's posts."""
-    fields = mail.fields
-    return (
-        mail.content_type == "multipart/report"
-        or ("auto-submitted" in fields and fields["auto-submitted"].lower().startswith("auto-replied"))
-        or ("precedence" in fields and fields["precedence"].lower().startswith("auto_reply"))
-        or not _AUTOMATIC_FIELDS.isdisjoint(fields)
-        or (author is not None and author.lower().startswith("mailer-daemon"))
-    )
+    if mail.content_type == "multipart/report" or author[:13].lower() == "mailer-daemon":
+        return True
+    if subject.startswith(_AUTOMATIC_SUBJECTS):
+        return True
+    for name in _AUTOMATIC_FIELDS.intersection(mail.fields):
+        if name.startswith("x-") or mail.fields[name].lower().startswith(("auto-replied", "auto_reply")):
+            return True
+    return False

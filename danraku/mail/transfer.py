@@ -12,6 +12,8 @@ _UNENCODED = frozenset(("", "7bit", "8bit", "binary", "7-bit", "8-bit", "7bits",
 
 def decode_transfer(data: bytes, encoding: str, defects: list[str]) -> tuple[bytes, bytes]:
     """The content, and any unencoded text after it: some lists append their footer to base64 as it stands."""
+    if encoding in _UNENCODED:
+        return data, b""
     if encoding == "base64":
         return _base64(data, defects)
     if encoding == "quoted-printable":
@@ -19,8 +21,7 @@ def decode_transfer(data: bytes, encoding: str, defects: list[str]) -> tuple[byt
         return binascii.a2b_qp(_PADDED_SOFT_BREAK.sub(b"=", data)), b""
     if encoding in ("x-uuencode", "uuencode", "x-uue"):
         return _uuencoded(data, defects), b""
-    if encoding not in _UNENCODED:
-        defects.append("unknown-transfer-encoding")
+    defects.append("unknown-transfer-encoding")
     return data, b""
 
 
@@ -35,10 +36,13 @@ def _base64(data: bytes, defects: list[str]) -> tuple[bytes, bytes]:
     while position < len(data):
         end = data.find(b"\n", position) + 1 or len(data)
         line = data[position:end].strip()
+        remark = re.match(rb"((?:[\w+/]{4}){1,18}[\w+/]{2}[\w+/=]=) ", line) if b"= " in line[:80] else None
+        if remark:
+            line, end = remark[1], data.index(remark[1], position) + len(remark[1])
         digits = line.translate(None, _NOT_BASE64)
         strays = len(line.rstrip(b"=")) - len(digits)
         # A long line with a stray byte or two is damaged base64. A line with more is text.
-        if strays > len(line) // 30 or (not position and len(line) % 4 and len(line) < 40 and end < len(data)):
+        if strays > len(line) // 30 or (not run and len(line) % 4 and len(line) < 40 and end < len(data)):
             break
         if strays:
             defects.append("bad-base64")
@@ -47,6 +51,8 @@ def _base64(data: bytes, defects: list[str]) -> tuple[bytes, bytes]:
             content += _digits(run)
             run.clear()
         position = end
+        if remark:
+            break
     if len(run) % 4 or not position:
         defects.append("bad-base64")
     elif position < len(data):
