@@ -149,9 +149,8 @@ def paced(send: Callable[[bytes], None], mails: list[bytes]) -> tuple[float, flo
 def latency(bench: Bench) -> None:
     mails = bench.mails[:1000]
     direct = paced(partial(by_smtp, bench.sink), mails)
-    print(
-        f"ms at 100 mails a second, a connection for each\n  straight to smtp-sink  median {direct[0]:5.1f}  99% {direct[1]:5.1f}"
-    )
+    print("ms at 100 mails a second, a connection for each")
+    print(f"  straight to smtp-sink  median {direct[0]:5.1f}  99% {direct[1]:5.1f}")
     senders = {"smtp": by_smtp, "lmtp": partial(by_smtp, client=smtplib.LMTP), "milter": by_milter}
     for entrance, mode in (("smtp", "tag"), ("lmtp", "tag"), ("milter", "tag"), ("smtp", "rewrite")):
         with bench.relay("lmtp", "milter", mode=mode) as daemon:

@@ -14,6 +14,9 @@ from danraku.filters.pipeline import Normalizer
 from danraku.knowledge import backlog, overview
 from danraku.knowledge.analysis import analyse
 
+# When cores are short, mail in hand goes first: the backlog can wait.
+_NICENESS = 5
+
 
 class Analyst:
     def __init__(self, db: str, patience: float, spool: Path, method: Method, threshold: float, model: Path | None):
@@ -24,6 +27,7 @@ class Analyst:
         self._is_new = True
         self._may_hold_leases = True
         gc.freeze()
+        os.nice(_NICENESS)
 
     def __call__(self, after_loss: bool) -> Round:
         if self._may_hold_leases:

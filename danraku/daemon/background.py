@@ -60,4 +60,4 @@ class Background:
         self._events = [FolderEvents(self._settings.watch, watcher.wake) for watcher in self._watchers]
 
     async def stop(self) -> None:
-        await asyncio.gather(*(each.stop() for each in (*self._chores, *self._events)))
+        await asyncio.gather(*(chore.stop() for chore in self._chores), *(events.stop() for events in self._events))

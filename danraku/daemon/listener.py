@@ -8,6 +8,7 @@ import socket
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from ipaddress import IPv6Address, ip_address
+from pathlib import Path
 from typing import Protocol
 
 from danraku.daemon import metrics
@@ -36,11 +37,15 @@ class Listeners:
         metrics.CONNECTIONS.set_function(self.sessions.__len__)
 
     async def open(self, name: str, address: Address, session: Callable[[], asyncio.Protocol], refusal: bytes) -> None:
-        """`refusal` is sent to a client that may not connect, or that is one too many."""
+        """`refusal` is sent to a client that may not connect, or that is one too many. The monitor has no limit."""
         loop = asyncio.get_running_loop()
 
+        def admits(peer: object) -> bool:
+            has_room = name == "monitor" or len(self.sessions) < self.settings.max_connections
+            return has_room and not self.closing and self._is_allowed(peer)
+
         def door() -> asyncio.Protocol:
-            return _Door(self._admits, session, refusal)
+            return _Door(admits, session, refusal)
 
         try:
             if address.path:
@@ -69,7 +74,7 @@ class Listeners:
         with socket.socket(socket.AF_UNIX) as probe:
             if probe.connect_ex(path) == 0:
                 raise OSError("another process listens there")
-        if os.path.exists(path) and not os.path.isfile(path):
+        if Path(path).is_socket():
             os.unlink(path)
         listening = socket.socket(socket.AF_UNIX)
         try:
@@ -82,9 +87,7 @@ class Listeners:
             raise
         return listening
 
-    def _admits(self, peer: object) -> bool:
-        if self.closing or len(self.sessions) >= self.settings.max_connections:
-            return False
+    def _is_allowed(self, peer: object) -> bool:
         if isinstance(peer, str | bytes):
             return True  # A Unix socket's permissions have decided.
         if not isinstance(peer, tuple):

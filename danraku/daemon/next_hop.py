@@ -51,10 +51,14 @@ class NextHop:
     async def extensions(self) -> Mapping[str, str] | None:
         """What it offers, by lower-case keyword; None while it cannot be reached."""
         if not any(connection.client.is_connected for connection in self._open):
-            if self._probing is None or self._probing.done():
-                self._probing = asyncio.create_task(self._probe())
-            await asyncio.shield(self._probing)
+            await asyncio.shield(self.probe())
         return self._extensions
+
+    def probe(self) -> asyncio.Task[None]:
+        """Tries one connection, however many ask."""
+        if self._probing is None or self._probing.done():
+            self._probing = asyncio.create_task(self._probe())
+        return self._probing
 
     async def begin(self, xforward: Sequence[str], mail: str, size: str | None) -> tuple[str, "Transaction | None"]:
         """The reply to `MAIL mail`, and the transaction if the reply is positive."""

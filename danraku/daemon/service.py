@@ -5,6 +5,7 @@ thread. Any stop, orderly or not, leaves what was acknowledged in the spool or t
 """
 
 import asyncio
+import gc
 import logging
 import resource
 import signal
@@ -29,6 +30,7 @@ _NEED_RESTART = ("db", "spool", "socket_group", *LISTENERS)
 _POLL_SECONDS = 0.02
 # A backlog is safe in the database, so a stop does not wait for all of a long one.
 _CATCH_UP_SECONDS = 5
+_PROBE_SECONDS = 5
 _SPARE_FILES = 200
 
 
@@ -36,6 +38,7 @@ def serve(load: Callable[[], Settings]) -> None:
     """Runs until told to stop. `load` gives the settings, at the start and at each reload."""
     settings = load()
     systemd.start_logging()
+    gc.freeze()
     asyncio.run(_Service(settings, load).run())
 
 
@@ -61,7 +64,7 @@ class _Service:
             await _prepare(self._settings, self._background, self._intake.editors)
             await self._listen()
             self._background.start()
-            for task in map(asyncio.create_task, (self._measure_spool(), _feed_watchdog())):
+            for task in map(asyncio.create_task, (self._measure_spool(), self._await_next_hop(), _feed_watchdog())):
                 cleanup.callback(task.cancel)
             systemd.notify("READY=1")
             log.info("ready")
@@ -101,6 +104,13 @@ class _Service:
                 log.error("the spool has reached max_spool_size, so mail to be stored is deferred")
             self._intake.spool_is_full = full
             await asyncio.sleep(1)
+
+    async def _await_next_hop(self) -> None:
+        """So that the health check recovers even if no mail comes."""
+        while True:
+            await asyncio.sleep(_PROBE_SECONDS)
+            if (hop := self._intake.next_hop) and not hop.reachable:
+                await hop.probe()
 
     async def _reload(self) -> None:
         old_editors, old_hop = self._intake.editors, self._intake.next_hop

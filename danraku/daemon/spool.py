@@ -116,7 +116,7 @@ class Spool:
 def _append(segment: _Segment, group: list[Copy]) -> None:
     if segment.descriptor < 0:
         _create(segment)
-    pieces = []
+    pieces: list[bytes] = []
     end = segment.size
     for copy in group:
         pieces += (_FRAME.pack(_MARK, zlib.crc32(copy.raw), len(copy.raw)), copy.raw)

@@ -47,6 +47,7 @@ class Worker:
         self.ready = False
         self.finished = False
         self._calls: deque[tuple[asyncio.Future[Any], int]] = deque()
+        self._unsent: list[bytes] = []
         self._queued_bytes = 0
         # Ticks, not the clock: time during which the daemon itself was paused is not held against the worker.
         self._ticks = 0
@@ -77,7 +78,6 @@ class Worker:
         self.ready = True
 
     def call(self, *arguments: object) -> asyncio.Future[Any]:
-        assert self._process and self._process.stdin
         if self.finished:
             raise Displaced(f"the {self.job.name} worker has ended")
         loop = asyncio.get_running_loop()
@@ -85,7 +85,9 @@ class Worker:
         answer = loop.create_future()
         self._calls.append((answer, len(data)))
         self._queued_bytes += len(data)
-        self._process.stdin.write(data)
+        self._unsent.append(data)
+        if len(self._unsent) == 1:
+            loop.call_soon(self._send)  # The calls of one turn of the loop wake the worker once.
         if self._ticker is None:
             self._ticker = loop.call_later(_TICK, self._tick)
         return answer
@@ -98,6 +100,11 @@ class Worker:
             await asyncio.wait([self._reading], timeout=_STOP_SECONDS)
             self._kill()
             await self._process.wait()
+
+    def _send(self) -> None:
+        assert self._process and self._process.stdin
+        unsent, self._unsent = self._unsent, []
+        self._process.stdin.writelines(unsent)
 
     async def _read_answers(self) -> None:
         assert self._process and self._process.stdout

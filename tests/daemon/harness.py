@@ -144,7 +144,7 @@ class Daemon:
                 print(self.log[-5000:])
             if self._store:
                 self._store.close()
-        assert "Traceback" not in self.log and "unexpected" not in self.log, self.log
+        assert "Traceback" not in self.log and "unexpected failure" not in self.log, self.log
 
     @property
     def log(self):

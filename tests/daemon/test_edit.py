@@ -16,7 +16,8 @@ from danraku.mail.parse import parse_message
 from danraku.terminal import one_line
 from tests.daemon.harness import CASES
 
-TEXT = "昨日から印刷ができなくなりました。\n\n　\n設定は何も変えていません。\n\n> 再起動しましたか。\n>\n\n> 版は？\n\n-- \n山田\n\n総務部\n"
+TEXT = "昨日から印刷ができなくなりました。\n\n　\n設定は何も変えていません。\n\n"
+TEXT += "> 再起動しましたか。\n>\n\n> 版は？\n\n-- \n山田\n\n総務部\n"
 MERGED = TEXT.replace("\n\n　\n", "\n")
 HEAD = b"From: ann@example.org\nSubject: a\n"
 ENCODERS = {"8bit": bytes, "base64": base64.encodebytes, "quoted-printable": binascii.b2a_qp}
@@ -61,7 +62,9 @@ def test_flowed_text_stays_flowed(rewrite):
             b"mixed", multipart(b"signed", part(TEXT), b"Content-Type: application/pkcs7-signature\n\nx"), part("a")
         ),
         part("-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\n" + TEXT),
-        part(TEXT, "utf-16", "base64"),
+        # The blank line holds the escape sequence that the next line needs.
+        b"Content-Type: text/plain; charset=iso-2022-jp\n\n"
+        b"\x1b$B0u:~$,$G$-$^$;$s!#\x1b(B\n\x1b$B\n@_Dj$OF1$8$G$9!#\x1b(B\n",
         b"Content-Type: text/html\n\n<p>The printer has stopped.</p><p>I changed nothing.</p>\n",
     ],
 )

@@ -24,10 +24,15 @@ def in_process(raw, deadline=60):
 
 @pytest.mark.parametrize(
     ("mode", "unwanted"),
-    [("tag", {"numpy", "sqlalchemy", "aiosmtpd", "pydantic", "asyncio"}), ("rewrite", {"sqlalchemy", "aiosmtpd", "pydantic"})],
+    [
+        ("tag", {"numpy", "sqlalchemy", "aiosmtpd", "pydantic", "asyncio"}),
+        ("rewrite", {"sqlalchemy", "aiosmtpd", "pydantic"}),
+    ],
 )
 def test_a_cold_start_imports_only_what_its_mode_needs(mode, unwanted):
-    done = danraku("filter", "--mode", mode, "--threshold=0", input=MAIL, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    done = danraku(
+        "filter", "--mode", mode, "--threshold=0", input=MAIL, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert "click" in imported and not imported & unwanted
     merged = list_mail("piped", OVER_SPLIT.replace(b"\r\n\r\n", b"\r\n"))

@@ -10,4 +10,4 @@ from danraku.daemon.settings import Settings
 )
 def test_only_loopback_and_allowed_networks_are_admitted(peer, admitted):
     settings = Settings(db="kb.db", smtp="127.0.0.1:10025", allow_networks=["192.0.2.0/24"])
-    assert Listeners(settings)._admits((peer, 1234)) == admitted
+    assert Listeners(settings)._is_allowed((peer, 1234)) == admitted

@@ -2,7 +2,9 @@ import re
 import tomllib
 
 import pytest
+from prometheus_client import generate_latest
 
+from danraku.daemon import metrics  # noqa: F401
 from danraku.daemon.address import Address
 from danraku.daemon.settings import Settings, load_settings
 from danraku.errors import ConfigError
@@ -25,17 +27,26 @@ def test_every_setting_is_documented_with_its_default():
             assert tomllib.loads(f"value = {rows[name].strip('`')}")["value"] == field.default, name
 
 
+def test_every_metric_is_documented():
+    exported = {
+        name
+        for name in re.findall(r"(?m)^# TYPE (danraku_\w+)", generate_latest().decode())
+        if not name.endswith("_created")
+    }
+    assert set(re.findall(r"(?m)^\| `(danraku_\w+)", (ROOT / "docs/daemon.md").read_text())) == exported
+
+
 def test_the_examples_of_the_docs_are_valid(tmp_path):
-    pages = (ROOT / "docs/settings.md").read_text() + (ROOT / "docs/daemon.md").read_text()
-    examples = re.findall(r"```toml\n(.*?)```", pages, re.DOTALL)
-    assert examples and all(load(tmp_path, example).db for example in examples)
+    examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/settings.md").read_text(), re.DOTALL)
+    examples.append((ROOT / "systemd/danraku.toml").read_text())
+    assert len(examples) > 1 and all(load(tmp_path, example).db for example in examples)
 
 
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
         (SINK + 'nexthop = "a:1"', "unknown setting 'nexthop' (did you mean 'next_hop'?)"),
-        (SINK + "mode = ", "line 3"),
+        (SINK + "mode = \n", "line 3"),
         (SINK + 'mode = "loud"', "mode: Input should be 'tag'"),
         (SINK + 'lists = "users"', "lists must be a list"),
         (SINK + "lmtp = 24", "lmtp: '24' is neither"),

@@ -87,7 +87,11 @@ def scan(watcher):
     rounds = [watcher(False)]
     while rounds[-1].more:
         rounds.append(watcher(False))
-    return sum(each.done for each in rounds), [warning for each in rounds for warning in each.warnings], rounds[-1].problem
+    return (
+        sum(each.done for each in rounds),
+        [warning for each in rounds for warning in each.warnings],
+        rounds[-1].problem,
+    )
 
 
 @pytest.fixture

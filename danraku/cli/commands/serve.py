@@ -22,7 +22,7 @@ from danraku.daemon.edit import MODES
 @click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="A TOML file of settings.")
 @model_options
 @click.pass_context
-def command(context: click.Context, config: Path | None, **options: object) -> None:
+def command(context: click.Context, /, config: Path | None, **options: object) -> None:
     """Run the daemon: SMTP, LMTP, milter and Maildir watcher.
 
     Options override the settings of the config file. SIGHUP reloads it; SIGTERM finishes the mail in hand and stops.
