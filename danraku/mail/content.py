@@ -97,7 +97,7 @@ class Content:
             if not found or version.content_type == "text/plain":
                 before = len(self.texts)
                 self._add(version)
-                found = found or any(map(has_own_text, self.texts[before:]))
+                found = found or any(map(_has_own_text, self.texts[before:]))
                 if not found:
                     del self.texts[before:], self.as_written[before:]
             else:
@@ -128,9 +128,7 @@ class Content:
             if name.lower() in mail.fields
         )
         for outer, inner in (outer_texts, self.texts), (outer_written, self.as_written):
-            text = join_texts(inner).rstrip("\n")
-            limits.LINES.check(text.count("\n"))
-            quote = "".join([f"> {line}\n" if line else ">\n" for line in text.split("\n")]) if text else ""
+            quote = _quoted(join_texts(inner).rstrip("\n"))
             gap = "\n" if outer and not outer[-1].endswith("\n\n") else ""
             outer.append(f"{gap}{FORWARD_LINE}\n{head}\n{quote}")
         self.texts, self.as_written = outer_texts, outer_written
@@ -146,7 +144,15 @@ class Content:
         self.digests.append(attachment_digest(name, content, part.parameters.get("charset")))
 
 
-def has_own_text(text: str) -> bool:
+def _quoted(text: str) -> str:
+    limits.TEXT_SIZE.check(len(text))
+    limits.LINES.check(text.count("\n"))
+    quote = f"\n{text}".replace("\n", "\n> ") + "\n"
+    # Twice, since neighbouring blank lines share a line end.
+    return quote.replace("\n> \n", "\n>\n").replace("\n> \n", "\n>\n")[1:] if text else ""
+
+
+def _has_own_text(text: str) -> bool:
     """Whether there is more to it than white space and a list's footer."""
     lines = text.strip().split("\n", 100)
     return lines != [""] and list_footer_start(lines) != 0

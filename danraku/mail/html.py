@@ -5,29 +5,12 @@ Nothing is fetched or run. Only LimitError is raised.
 """
 
 import re
-from collections import Counter
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from danraku.mail import limits
+from danraku.mail.markup import BLOCKS, SPACED, simplify
 
-
-def _names(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
-_UNSEEN = _names("head script style title template object iframe svg select -comment")
-_PREFORMATTED = _names("pre xmp listing plaintext textarea")
-_SPACED = _names("p h1 h2 h3 h4 h5 h6 blockquote pre")
-_BLOCKS = (
-    _SPACED
-    | _PREFORMATTED
-    | _names("address article aside caption center dd details div dl dt fieldset figcaption figure footer form header")
-    | _names("hr li main nav ol section summary table tr ul")
-)
-_NEVER_NESTED = _names("area base br col dd dt hr img input li link meta option p td th tr wbr")
-_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)")
-_FORMATTING = re.compile(r"<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/>])", re.IGNORECASE)
 _SPACES = re.compile(r"[ \t\n\r\f]+")
 _WIDE = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 # CSS Text 3, 4.1.3: a line end of the source between two wide characters is no space.
@@ -40,9 +23,7 @@ _INDENT_ONLY = re.compile(r"(?=.*40px)(?=.*border\s*:\s*none)", re.IGNORECASE | 
 
 
 def html_to_text(html: str) -> str:
-    _check_size(html)
-    # A parser reopens every unclosed <b> or <font> in each later paragraph, at quadratic cost. It does not for <span>.
-    body = LexborHTMLParser(_FORMATTING.sub(r"<\1span", html)).body
+    body = LexborHTMLParser(simplify(html)).body
     writer = _Writer()
     node = body.first_child if body else None
     entered: list[tuple[LexborNode, _Style]] = []
@@ -54,28 +35,10 @@ def html_to_text(html: str) -> str:
             writer.write(node.text_content or "")
         elif (style := writer.enter(node)) is not None:
             entered.append((node, style))
-            limits.HTML_DEPTH.check(len(entered))
             node = node.first_child
             continue
         node = node.next
     return writer.finish()
-
-
-def _check_size(html: str) -> None:
-    """Before parsing, which takes time in proportion to tags times depth."""
-    if html.count("<") <= limits.MAX_HTML_DEPTH:
-        return
-    unclosed: Counter[str] = Counter()
-    depth = 0
-    for number, tag in enumerate(_TAG.finditer(html), 1):
-        limits.HTML_TAGS.check(number)
-        name = tag[2].lower()
-        if name not in _NEVER_NESTED and (not tag[1] or unclosed[name]):
-            step = -1 if tag[1] else 1
-            unclosed[name] += step
-            depth += step
-            # Closing a paragraph closes what it holds, so this count runs high in sloppy HTML.
-            limits.HTML_DEPTH.check(depth // 5)
 
 
 _Style = tuple[int, bool, bool, int]
@@ -100,8 +63,6 @@ class _Writer:
     def enter(self, node: LexborNode) -> _Style | None:
         """None when there is nothing to read inside."""
         tag = node.tag
-        if tag in _UNSEEN:
-            return None
         if tag == "br":
             self.end_line()
             return None
@@ -111,10 +72,10 @@ class _Writer:
             return None
         # Outlook's paragraphs are lines.
         is_line = tag == "p" and ("Mso" in (attributes.get("class") or "") or bool(_NO_MARGIN.search(style)))
-        outer = self.depth, self.keeps_lines, tag in _SPACED and not is_line and not self.numbers, len(self.line)
-        if tag in _BLOCKS:
+        outer = self.depth, self.keeps_lines, tag in SPACED and not is_line and not self.numbers, len(self.line)
+        if tag in BLOCKS:
             self.end_block(spaced=outer[2] and tag != "blockquote")
-        if tag in _PREFORMATTED or (style and _KEEPS_LINES.search(style)):
+        if tag == "pre" or (style and _KEEPS_LINES.search(style)):
             self.keeps_lines = True
         if tag == "blockquote" and not _INDENT_ONLY.match(style):
             self.depth += 1
@@ -134,7 +95,7 @@ class _Writer:
     def leave(self, node: LexborNode, outer: _Style) -> None:
         tag = node.tag
         depth, keeps_lines, spaced, written = outer
-        if tag in _BLOCKS:
+        if tag in BLOCKS:
             self.end_block(spaced=False)
         self.depth, self.keeps_lines = depth, keeps_lines
         if spaced:

@@ -90,26 +90,18 @@ def _read_file(file: MailFile, *, may_be_empty: bool) -> Iterator[RawMail | Danr
     try:
         with nullcontext(sys.stdin.buffer) if file.path == "-" else open(file.path, "rb") as stream:
             source = _Source(cast(BufferedIOBase, stream))
-            beginning, chunks = _unpacked(source)
-            if not (file.single or is_mbox(beginning) or looks_like_mail(beginning)) and (
-                skipped := first_separator(beginning)
-            ):
-                yield DataError(f"{name}: not mail: the {skipped:,} bytes before the first From line")
-                beginning = next(chunks)[skipped:]
-                chunks = chain([beginning], chunks)
+            beginning, rest = _unpacked(source)
             if is_mbox(beginning) and not file.single:
-                for number, data in enumerate(split_mbox(chunks), 1):
-                    place = f"{name}, message {number}"
-                    if data is None:
-                        yield LimitError(f"{place}: {limits.MESSAGE_SIZE.error()}")
-                    elif data:
-                        yield RawMail(place, data, source.newly_read())
+                yield from _read_mbox(name, chain([beginning], rest), source)
             elif beginning.startswith(_OUTLOOK):
                 from danraku.mail.outlook import outlook_to_mail
 
-                yield RawMail(name, outlook_to_mail(_whole(chunks)), source.newly_read())
+                yield RawMail(name, outlook_to_mail(_whole(beginning, rest)), source.newly_read())
             elif looks_like_mail(beginning):
-                yield RawMail(name, _whole(chunks), source.newly_read())
+                yield RawMail(name, _whole(beginning, rest), source.newly_read())
+            elif skipped := first_separator(beginning):
+                yield DataError(f"{name}: not mail: the {skipped:,} bytes before the first From line")
+                yield from _read_mbox(name, chain([beginning[skipped:]], rest), source)
             elif beginning:
                 raise DataError("not mail: it starts with neither a mail header nor an mbox From line")
             elif not may_be_empty:
@@ -120,27 +112,35 @@ def _read_file(file: MailFile, *, may_be_empty: bool) -> Iterator[RawMail | Danr
         yield type(error)(f"{name}: {error}")
 
 
+def _read_mbox(name: str, chunks: Iterator[bytes], source: _Source) -> Iterator[RawMail | DanrakuError]:
+    for number, data in enumerate(split_mbox(chunks), 1):
+        if data is None:
+            yield LimitError(f"{name}, message {number}: {limits.MESSAGE_SIZE.error()}")
+        elif data:
+            yield RawMail(f"{name}, message {number}", data, source.newly_read())
+
+
 def _unpacked(source: _Source) -> tuple[bytes, Iterator[bytes]]:
-    """The first chunk and all chunks, without gzip, UTF-16 or the CR line ends of old Macs."""
-    beginning, chunks = _peek(iter(source))
+    """The beginning and the other chunks, without gzip, UTF-16 or the CR line ends of old Macs."""
+    beginning, rest = _peek(iter(source))
     for _ in range(2):  # Web servers often gzip Pipermail's .txt.gz once more.
         if beginning.startswith(_GZIP):
-            beginning, chunks = _peek(_gunzip(chunks, source))
+            beginning, rest = _peek(_gunzip(chain([beginning], rest), source))
     if beginning.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        beginning, chunks = _peek(text.encode() for text in codecs.iterdecode(chunks, "utf-16", "replace"))
+        beginning, rest = _peek(map(str.encode, codecs.iterdecode(chain([beginning], rest), "utf-16", "replace")))
     if b"\n" not in beginning and b"\r" in beginning and not beginning.startswith(_OUTLOOK):
-        beginning, chunks = _peek(chunk.replace(b"\r", b"\n") for chunk in chunks)
-    return beginning, chunks
+        beginning, rest = _peek(chunk.replace(b"\r", b"\n") for chunk in chain([beginning], rest))
+    return beginning, rest
 
 
 def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
-    """Enough of the beginning to tell its kind: a pipe may give a few bytes at a time."""
+    """Enough of the beginning to tell its kind, and the rest: a pipe may give a few bytes at a time."""
     beginning = b""
     for chunk in chunks:
         beginning += chunk
-        if len(beginning) >= _CHUNK_BYTES or (len(beginning) > 100 and b"\n\n" in beginning[100:]):
+        if len(beginning) >= _CHUNK_BYTES or beginning.find(b"\n\n", 100) > 0:
             break
-    return beginning, chain([beginning], chunks)
+    return beginning, chunks
 
 
 def _gunzip(chunks: Iterator[bytes], source: _Source) -> Iterator[bytes]:
@@ -164,9 +164,9 @@ def _gunzip(chunks: Iterator[bytes], source: _Source) -> Iterator[bytes]:
         raise DataError("the gzip data is cut short")
 
 
-def _whole(chunks: Iterator[bytes]) -> bytes:
-    pieces, size = [], 0
-    for chunk in chunks:
+def _whole(beginning: bytes, rest: Iterator[bytes]) -> bytes:
+    pieces, size = [beginning], len(beginning)
+    for chunk in rest:
         size += len(chunk)
         limits.MESSAGE_SIZE.check(size)
         pieces.append(chunk)

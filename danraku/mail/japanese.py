@@ -7,6 +7,7 @@ same text then reads the same in JIS, EUC and Shift_JIS. The standard codecs do 
 import codecs
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 
 JIS = "danraku_jis"
@@ -21,6 +22,7 @@ _ESCAPE = re.compile(rb"(\x1b(?:\$\(?[@-Q]|\([BHIJ]|&@)|[\x0e\x0f])")
 _CELL = re.compile(rb"[!-~\x7f-\x98][!-~]|[\x00-\xff]")
 _KANA = {byte: 0xFF40 + (byte & 0x7F) for byte in (*range(0x21, 0x60), *range(0xA1, 0xE0))}
 _KANA |= dict.fromkeys((*range(0x60, 0xA1), *range(0xE0, 0x100)), 0xFFFD)
+_TO_EUC = bytes.maketrans(bytes(range(0x21, 0x7F)), bytes(range(0xA1, 0xFF)))
 _OTHER_SETS = {
     b"$A": "iso2022_jp_2",
     b"$(C": "iso2022_jp_2",
@@ -75,6 +77,9 @@ def _single_bytes(run: bytes, decode_rest: Callable[[bytes], str] | None) -> str
 
 
 def _double_bytes(run: bytes, decode_rest: Callable[[bytes], str] | None) -> str:
+    if run.isascii():
+        with suppress(UnicodeDecodeError):
+            return _decode_euc(run.translate(_TO_EUC))[0]
     lines = run.split(b"\n")
     read = []
     for number, line in enumerate(lines):

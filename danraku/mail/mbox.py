@@ -47,8 +47,7 @@ def split_mbox(chunks: Iterator[bytes]) -> Iterator[bytes | None]:
     first = _FIRST.match(buffer)
     start = scanned = first.end() if first else 0
     of_patches = _PATCH_TIME in buffer[:start]
-    earlier: list[bytes] = []
-    """The beginning of the open message, which the buffer no longer holds."""
+    earlier: list[bytes] = []  # The beginning of the open message, which the buffer no longer holds.
     size = 0
     for chunk in chain([b""], chunks):
         buffer += chunk

@@ -1,7 +1,9 @@
-"""Undoes a Content-Transfer-Encoding. Damage gives what could be read and a defect."""
+"""Undoes a Content-Transfer-Encoding. Damage gives what could be read and a defect; only LimitError is raised."""
 
 import binascii
 import re
+
+from danraku.mail import limits
 
 _BASE64_DIGITS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _NOT_BASE64 = bytes(set(range(256)) - set(_BASE64_DIGITS))
@@ -32,6 +34,7 @@ def _base64(data: bytes, defects: list[str]) -> tuple[bytes, bytes]:
             return binascii.a2b_base64(data), b""
         except binascii.Error:
             pass
+    limits.ENCODED_LINES.check(data.count(b"\n"))
     content, run, position = bytearray(), bytearray(), 0
     while position < len(data):
         end = data.find(b"\n", position) + 1 or len(data)
@@ -65,10 +68,11 @@ def _digits(run: bytearray) -> bytes:
 
 
 def _uuencoded(data: bytes, defects: list[str]) -> bytes:
+    limits.ENCODED_LINES.check(data.count(b"\n"))
     begin = re.search(rb"(?m)^begin [0-7]+ .*\n", data)
     if begin:
         try:
-            lines = data[begin.end() :].partition(b"\nend")[0].splitlines()
+            lines = data[begin.end() :].partition(b"\nend")[0].replace(b"\r", b"").split(b"\n")
             return b"".join(binascii.a2b_uu(line) for line in lines if line)
         except binascii.Error:
             pass

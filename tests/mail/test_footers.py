@@ -10,7 +10,8 @@ FOOTERS = {
     "Mailman 2": MAILMAN_FOOTER,
     "Mailman 2, translated": f"{'_' * 47}\nListe de diffusion Jardin\nj at example.org\nhttp://example.org/listinfo/j\n",
     "Mailman 2.1.30": "-- \ngarden mailing list\ng@example.org\nhttps://example.org/mailman/listinfo/g\n",
-    "Mailman 3": f"{'_' * 47}\nMy Garden mailing list -- g@example.org\nTo unsubscribe send an email to g-leave@example.org\n",
+    "Mailman 3": f"{'_' * 47}\nMy Garden mailing list -- g@example.org\n"
+    "To unsubscribe send an email to g-leave@example.org\n",
     "fml": f"{RULE}\n退会するには本文に bye と書いて dic-ctl@example.jp へ\n"
     "このMLの使い方は本文に help と書いて同じ宛先へ送ってください\n",
     "QuickML": "-- \nML: dic@example.jp\n使い方: http://example.jp/\n",
@@ -20,10 +21,13 @@ FOOTERS = {
     "For more options, visit https://groups.example.org/d/optout.\n",
     "Google Groups, short": '-- \nYou received this message because you are subscribed to the Google Groups "g" group.\n'
     "To leave the group, write to g+unsubscribe@example.org.\n",
-    "Google Groups, Japanese": "-- \nこのメールは Google グループのグループ「庭」に登録しているユーザーに送られています。\n"
-    "このグループから退会し、グループからのメールの配信を停止するには g+unsubscribe@example.org にメールを送信してください。\n"
+    "Google Groups, Japanese": "-- \n"
+    "このメールは Google グループのグループ「庭」に登録しているユーザーに送られています。\n"
+    "このグループから退会し、グループからのメールの配信を停止するには "
+    "g+unsubscribe@example.org にメールを送信してください。\n"
     "このディスカッションをウェブ上で閲覧するには https://groups.example.org/d/1 にアクセスしてください。\n",
-    "Sympa": "--\nTo unsubscribe from this list, send a blank email to sympa@example.org\nArchives: https://example.org/g\n",
+    "Sympa": "--\nTo unsubscribe from this list, send a blank email to sympa@example.org\n"
+    "Archives: https://example.org/g\n",
     "ezmlm": f"{RULE}\nTo unsubscribe, e-mail: g-unsubscribe@example.org\n"
     "For additional commands, e-mail: g-help@example.org\n\n",
     "majordomo": '--\nTo unsubscribe from this list: send the line "unsubscribe g" in\n'
