@@ -63,9 +63,16 @@ class Cluster:
 
     def new_database(self, options=""):
         name = f"test{next(self._numbers)}"
-        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name} {options}")
+        self._execute(f"CREATE DATABASE {name} {options}")
         return self.url(name)
+
+    def drop_database(self, url):
+        """Files that never reached the disk are far quicker to delete."""
+        self._execute(f"DROP DATABASE {psycopg.conninfo.conninfo_to_dict(url)['dbname']} WITH (FORCE)")
+
+    def _execute(self, statement):
+        with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
 
     def _run(self, program, *arguments):
         command = [programs() / program, "--pgdata", self.data, *arguments]
@@ -83,7 +90,9 @@ def postgres():
 
 @pytest.fixture
 def postgres_url(postgres):
-    return postgres.new_database()
+    url = postgres.new_database()
+    yield url
+    postgres.drop_database(url)
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

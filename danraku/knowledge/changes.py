@@ -151,8 +151,8 @@ def _follow(
     while True:
         removed = select(deletions).where(deletions.c.kind == kind, deletions.c.cursor > max(position, start))
         with store.reading() as connection:
-            rows = connection.execute(query.where(cursor > position).order_by(cursor).limit(_PAGE)).all()
-            gone = connection.execute(removed.order_by(deletions.c.cursor).limit(_PAGE)).all()
+            rows: Rows = connection.execute(query.where(cursor > position).order_by(cursor).limit(_PAGE)).all()
+            gone: Rows = connection.execute(removed.order_by(deletions.c.cursor).limit(_PAGE)).all()
             page = heapq.nsmallest(_PAGE, (row.cursor for row in (*rows, *gone)))
             if not page:
                 return

@@ -117,23 +117,23 @@ def outdated_shapes(old: Draft, new: Draft | None) -> dict[str, Shape]:
 
 
 def _with_corrections(draft: Draft) -> Iterator[tuple[Part, str]]:
-    """Each part once, with the text that must follow it."""
+    """Each part with the text that must follow it."""
     label = _CORRECTION_LABELS.get(draft["language"] or "", "Correction: ")
     answers = {answer["origin"]["id"]: answer for answer in draft["answers"]}
-    endings: dict[str | None, str] = {None: ""}
+    endings: dict[str, str] = {}
 
-    def ending(id: str | None) -> str:
+    def ending(id: str) -> str:
         """A correction may be corrected in turn: the last word counts."""
-        chain = []
-        while id not in endings:
-            assert id is not None
-            chain.append(id)
-            if not (id := answers[id]["superseded_by"]):
-                endings[id := chain[-1]] = _GAP + label + text_of(answers[id]["sections"])
-        endings.update(dict.fromkeys(chain, endings[id]))
+        passed = []
+        while id not in endings and (later := answers[id]["superseded_by"]):
+            passed.append(id)
+            id = later
+        if id not in endings:
+            endings[id] = _GAP + label + text_of(answers[id]["sections"])
+        endings.update(dict.fromkeys(passed, endings[id]))
         return endings[id]
 
-    return ((part, ending(part["superseded_by"])) for part in parts_of(draft))
+    return ((part, ending(part["superseded_by"]) if part["superseded_by"] else "") for part in parts_of(draft))
 
 
 def _texts(part: Part, correction: str, max_chars: int) -> Iterator[str]:

@@ -7,7 +7,7 @@ PHONE_MASK = "[phone]"
 
 _LETTER = "A-Za-zＡ-Ｚａ-ｚÀ-ÖØ-öø-ɏ"
 _ALNUM = f"0-9０-９{_LETTER}"
-_LOCAL = rf"(?<![{_ALNUM}_%+.．＿-])(?:[{_ALNUM}_%+.．＿-]|(?<=[A-Za-z])'(?=[A-Za-z]))++"
+_LOCAL = rf"(?<![{_ALNUM}_%+.．＿-])(?:[{_ALNUM}_%+.．＿-]|(?<=[A-Za-z])'(?=[A-Za-z])){{1,128}}+"
 _DOT = r"(?:[.．]| ?[\[(]dot[\])] ?)"
 _DOMAIN = rf"(?:[{_ALNUM}－-]{{1,63}}+{_DOT}){{1,8}}[{_LETTER}]{{2,24}}+"
 _KNOWN_DOMAIN = (
@@ -17,9 +17,10 @@ _KNOWN_DOMAIN = (
 )
 # Archives write "taro at example.org"; people write "look at example.org".
 _BEFORE_A_SITE = (
-    r"(?i:[a-z]+(?:ed|ing|able)|look|looks|found|is|are|was|be|it|them|this|that|one|here|online|more|me|us|up|out"
-    r"|and|or|lives?|(?:site|page|list|doc|detail|file|archive|package|project|server|account|example|mirror)s?"
-    r"|documentation|information|download|code|source|repository|forum|wiki) at "
+    r"(?i:(?:look|host|post|ask|point|work|list|report|publish|download|maintain|register|mirror)(?:s|ed|ing)?"
+    r"|(?:site|page|doc|detail|file|archive|package|project|server|account|example|forum|source|live)s?"
+    r"|available|found|located|described|documented|explained|running|documentation|information|code|repository|wiki"
+    r"|is|are|was|be|it|them|this|that|one|here|online|more|up|out|and|or) at "
 )
 _AT = r"(?:[@＠]| [@＠] | ?[\[(（<{](?i:at|@|＠|あっと|アット(?:マーク)?)[\])）>}] ?)"
 _ADDRESS = re.compile(
@@ -37,7 +38,7 @@ _NUMBER = re.compile(
         [+＋][1-9１-９]\d{{0,2}} (?:[ ]?\(0\))? (?:(?:{_GAP}|\.)?(?:[(（]\d{{1,4}}[)）]|\d{{1,4}})){{2,6}}
       | (?:[(（][0０]\d{{1,4}}[)）]{_GAP}? | [0０]\d{{1,4}}(?:{_GAP}|[(（]))
         \d{{1,4}} (?:[)）]{_GAP}?|{_GAP})? \d{{3,4}}
-      | [0０][5789５７８９][0０]\d{{8}}
+      | [0０] (?:[5789５７８９][0０] | [1-9１-９]) \d{{8}}
       | 0[1-9](?:[ .]\d\d){{4}}
       | (?:1[-. ])? (?:\([2-9]\d\d\)[- ]?|[2-9]\d\d[-.]) \d{{3}}[-.]\d{{4}}
     ) (?![{_ALNUM}_]|[-.:]\d)""",

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import groupby
 
 from danraku.filters.layout import lay_out
@@ -67,8 +67,9 @@ def build_posts(
             copied = tracer.unmarked([wording(each) for each in sorted({0, parent}) if posts[each].author != author])
             if copied := copied.difference((corrected_lines or {}).get(record["id"], ())):
                 segments, paragraphs = _with_quotes(record, copied)
+        candidates = partial(_likely_sources, posts, parent, wording)
         traces = [
-            tracer.trace(span, map(wording, _likely_sources(posts, parent))) if span else Trace(None, None)
+            tracer.trace(span, candidates) if span else Trace(None, None)
             for span in (segment["quote_lines"] for segment in segments)
         ]
         traced: list[TracedSegment] = [
@@ -78,15 +79,17 @@ def build_posts(
     return posts
 
 
-def _likely_sources(earlier: Sequence[Post], parent: int | None) -> Iterator[int]:
+def _likely_sources(
+    earlier: Sequence[Post], parent: int | None, wording: Callable[[int], Wording]
+) -> Iterator[Wording]:
     seen: set[int] = set()
     while parent is not None and len(seen) < _ANCESTORS_SEARCHED:
         seen.add(parent)
-        yield parent
+        yield wording(parent)
         parent = earlier[parent].parent
     if earlier:
         others = [*range(len(earlier) - 1, max(len(earlier) - 1 - _OTHERS_SEARCHED, 0), -1), 0]
-        yield from (position for position in others if position not in seen)
+        yield from (wording(position) for position in others if position not in seen)
 
 
 def _with_quotes(record: Record, quoted: set[int]) -> tuple[list[Segment], list[Paragraph]]:

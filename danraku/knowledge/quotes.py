@@ -7,7 +7,7 @@ or cut short. Each message has a search budget in proportion to its size; past i
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -30,6 +30,8 @@ _UNMARKED_LINE = 24
 _UNMARKED_QUOTE = 45
 _SHORTEST_HALF = 8
 _LINES_COMPARED = 24
+_LEVELS_COMPARED = 3
+_HEADER_LINES = 2
 _UNTRACED_LINES = 3
 
 
@@ -90,37 +92,46 @@ class Tracer:
         self._lines = record["body"].split("\n")
         self._budget = 3_000_000 + 300 * len(record["body"])
 
-    def trace(self, span: Span, candidates: Iterable[Wording]) -> Trace:
+    def trace(self, span: Span, candidates: Callable[[], Iterable[Wording]]) -> Trace:
         """The source of the quote on lines `span`: the first candidate to hold most of it, else the closest."""
         quoted = self._quoted([span])
-        needles = _needles(_outermost(quoted))
-        total = _size(needles)
-        best, most = None, 0
-        for candidate in candidates if needles else ():
-            found = self.shared(needles, candidate, _WRITTEN)
-            if found > most:
-                best, most = candidate, found
-            if 4 * found >= 3 * total:
-                break
-        if best is None or most < min(total / 4, _TELLING_QUOTE):
-            return Trace(None, _opening(_outermost(quoted)))
-        return self._locate([text for _, text in quoted], best)
+        for needles in map(_needles, _levels(quoted)):
+            total = _size(needles)
+            best, most = None, 0
+            for candidate in candidates():
+                found = sum(self._shared(needles, candidate, _WRITTEN))
+                if found > most:
+                    best, most = candidate, found
+                if 4 * found >= 3 * total:
+                    break
+            if best and most >= min(total / 4, _TELLING_QUOTE):
+                return self._locate([text for _, text in quoted], best)
+        return Trace(None, _opening(next(_levels(quoted), [])))
 
-    def needles(self) -> list[str]:
-        """What this message quotes from the one that it replies to, folded."""
+    def replied_to(self, candidates: Sequence[Wording], *, same_subject: bool) -> Wording | None:
+        """The candidate that this message quotes as its parent. They are given latest first."""
         spans = [(first, last) for first, last, zone in self._record["zones"] if zone == "quote"]
-        return _needles(_outermost(self._quoted(spans)))
+        for needles in map(_needles, _levels(self._quoted(spans)) if candidates else ()):
+            shares = [self._shared(needles, each, OWN_TEXT if same_subject else CONTENT) for each in candidates]
+            best = max(range(len(shares)), key=lambda index: sum(shares[index]))
+            if sum(shares[best]) < (_TELLING_LINE if same_subject else max(_UNMARKED_QUOTE, _size(needles) / 2)):
+                continue
+            # A short reply that is quoted along with the long message above it is the nearer of the two.
+            for later, its_shares in zip(candidates[:best], shares, strict=False):
+                if sum(own for own, old in zip(its_shares, shares[best], strict=True) if not old) >= _UNMARKED_LINE:
+                    return later
+            return candidates[best]
+        return None
 
-    def shared(self, needles: Sequence[str], wording: Wording, zones: Container[str] = CONTENT) -> int:
-        """How many bytes of `needles` stand in the given zones of `wording`."""
-        total = position = 0
+    def _shared(self, needles: Sequence[str], wording: Wording, zones: Container[str]) -> list[int]:
+        """How many bytes of each needle stand in the given zones of `wording`."""
+        shares = []
+        position = 0
         for needle in needles:
             start, end = self._match(needle, wording, position)
-            if start >= 0:
-                position = end
-                if wording.zone_at(start) in zones:
-                    total += len(wording.text[start:end].encode())
-        return total
+            shares.append(len(wording.text[start:end].encode()) if end > 0 and wording.zone_at(start) in zones else 0)
+            position = end if end > 0 else position
+        return shares
 
     def unmarked(self, originals: Sequence[Wording]) -> set[int]:
         """The lines that pass for the author's prose, but repeat the prose of an original and are then replied to."""
@@ -149,7 +160,7 @@ class Tracer:
         while index < len(folded):
             line, begin = folded[index], index
             index += 1
-            if len(line.encode()) < _UNMARKED_LINE or (start := self._find(line, original, 0)) < 0:
+            if len(line.encode()) < _UNMARKED_LINE or "://" in line or (start := self._find(line, original, 0)) < 0:
                 continue
             end = start + len(line)
             while index < len(folded) and original.text.startswith(folded[index], end):
@@ -207,14 +218,15 @@ class Tracer:
         return start if start >= 0 or not position else wording.text.find(needle, 0, position + len(needle))
 
 
-def _outermost(quoted: list[tuple[int, str]]) -> list[str]:
-    depth = min((depth for depth, _ in quoted), default=0)
-    texts: list[str] = []
-    for text in (text for line_depth, text in quoted if line_depth == depth):
-        if len(texts) > 1 and _OLDER_HISTORY.match(text):
-            break
-        texts.append(text)
-    return texts
+def _levels(quoted: list[tuple[int, str]]) -> Iterator[list[str]]:
+    """The lines of each depth, outermost first. That one may be a mere attribution, or quote a missing message."""
+    for depth in sorted({depth for depth, _ in quoted})[:_LEVELS_COMPARED]:
+        texts: list[str] = []
+        for text in (text for line_depth, text in quoted if line_depth == depth):
+            if len(texts) > _HEADER_LINES and _OLDER_HISTORY.match(text):
+                break
+            texts.append(text)
+        yield texts
 
 
 def _needles(texts: list[str]) -> list[str]:
@@ -231,10 +243,3 @@ def _opening(texts: list[str]) -> str | None:
     opening = texts[:_UNTRACED_LINES]
     end = next((index for index, text in enumerate(opening) if _RULE.match(text)), len(opening))
     return "\n".join(opening[:end]) or None
-
-
-def is_telling(found: int, needles: Sequence[str], *, same_subject: bool) -> bool:
-    """Whether `found` bytes of a message's quotes prove which message it replies to."""
-    if same_subject:
-        return found >= _TELLING_LINE
-    return found >= _UNMARKED_QUOTE and 2 * found >= _size(needles)

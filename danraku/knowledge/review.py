@@ -139,10 +139,10 @@ def doubts(store: Store, kind: Kind | None = None, *, offset: int = 0, limit: in
                 )
         if kind in (None, "duplicate"):
             links = schema.duplicates
-            rows = connection.execute(
+            unjudged = connection.execute(
                 select(links).where(~duplicates.is_judged).order_by(links.c.probability).limit(most)
             )
-            found += (Doubt("duplicate", id, probability, earlier=earlier) for id, earlier, probability in rows)
+            found += (Doubt("duplicate", id, probability, earlier=earlier) for id, earlier, probability in unjudged)
         found = sorted(found, key=lambda doubt: doubt.certainty)[offset:most]
         for doubt in found:
             if doubt.kind == "break":

@@ -18,7 +18,7 @@ from operator import attrgetter
 from typing import Protocol
 
 from danraku.filters.record import Record
-from danraku.knowledge.quotes import Tracer, Wording, fold, is_telling
+from danraku.knowledge.quotes import Tracer, Wording, fold
 
 NEIGHBOURS = 40
 """How many earlier messages a reply without headers is compared with: by subject, and again by list."""
@@ -59,7 +59,7 @@ class Node:
     sender: int
     instant: int
     depth: int
-    """How many replies deep its subject says it is; at least 1 if its headers name an ancestor."""
+    """How many replies deep its subject says it is; at least 1 if its headers or an attribution say that it is one."""
     quoting: bool
     day: int | None
     """As YYYYMMDD, in the sender's time zone."""
@@ -74,7 +74,13 @@ class Node:
         ancestors = [key_of(name) for name in dict.fromkeys(names) if name]
         subject, topic = fold(record["subject"]).casefold(), fold(record["topic"]).casefold()
         prefixes = subject.rpartition(topic)[0] if topic else subject
-        depth = max(sum(int(count or 1) for count in _REPLY_PREFIX.findall(prefixes)), bool(ancestors))
+        zones = {zone for _, _, zone in record["zones"]}
+        # Pipermail drops "Re:", but "On Monday, Ann wrote:" says as much.
+        depth = (
+            sum(int(count or 1) for count in _REPLY_PREFIX.findall(prefixes))
+            or bool(ancestors)
+            or "attribution" in zones
+        )
         return cls(
             id=record["id"],
             key=key_of(record["message_id"]) if record["message_id"] else None,
@@ -84,7 +90,7 @@ class Node:
             sender=key_of(author_of(record)),
             instant=_UNDATED_LAST if depth and not record["date"] else instant_of(record["date"]),
             depth=int(depth),
-            quoting=any(zone == "quote" for _, _, zone in record["zones"]),
+            quoting="quote" in zones,
             day=int(record["date"][:10].replace("-", "")) if record["date"] else None,
         )
 
@@ -222,18 +228,12 @@ def guess_parent(node: Node, archive: Archive) -> str | None:
     same_topic = archive.same_topic(node)
     if node.quoting:
         tracer = Tracer(archive.wording(node.id).record)
-        needles = tracer.needles()
-
-        def most_quoted(candidates: list[Node], *, same_subject: bool) -> str | None:
-            found = {other.id: tracer.shared(needles, archive.wording(other.id)) for other in candidates}
-            best = max(found, key=found.__getitem__, default=None)
-            return best if best and is_telling(found[best], needles, same_subject=same_subject) else None
-
-        if quoted := most_quoted(same_topic, same_subject=True):
-            return quoted
-        recent = [other for other in archive.same_list(node) if node.instant - other.instant <= RECENT_SECONDS]
-        if quoted := most_quoted(recent, same_subject=False):
-            return quoted
+        quoted = tracer.replied_to([archive.wording(other.id) for other in same_topic], same_subject=True)
+        if not quoted:
+            recent = [other for other in archive.same_list(node) if node.instant - other.instant <= RECENT_SECONDS]
+            quoted = tracer.replied_to([archive.wording(other.id) for other in recent], same_subject=False)
+        if quoted:
+            return quoted.record["id"]
     return _by_subject(node, same_topic) if node.depth else None
 
 
@@ -249,10 +249,11 @@ def _by_subject(node: Node, same_topic: list[Node]) -> str | None:
     if not candidates:
         return None
     opener = candidates[-1].sender
+    counting = any(other.depth > 1 for other in (node, *candidates))  # as in Re2: and Re^3:
 
     def likelihood(other: Node) -> tuple[bool, bool, bool]:
         # Most talk goes between the one who opened the subject and each of the others.
-        counted = node.depth > 1 and other.depth == node.depth - 1
+        counted = counting and other.depth == node.depth - 1
         return counted, other.sender != node.sender, opener in (node.sender, other.sender)
 
     return max(candidates, key=likelihood).id

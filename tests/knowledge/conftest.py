@@ -1,7 +1,9 @@
 import pytest
 
+from danraku.knowledge import refresh
 from danraku.knowledge.consistency import faults
 from danraku.knowledge.store import Store
+from tests.knowledge import script
 from tests.postgres import db, postgres, postgres_url  # noqa: F401
 
 
@@ -19,3 +21,8 @@ def other(tmp_path):
     with Store(tmp_path / "other.db", create=True) as opened:
         yield opened
         assert list(faults(opened)) == []
+
+
+@pytest.fixture
+def scripted(monkeypatch):
+    monkeypatch.setattr(refresh, "read_threads", script.read_threads)
