@@ -84,7 +84,7 @@ def test_sighup_takes_new_settings_and_keeps_the_old_if_they_are_bad(tmp_path):
 def test_starttls_on_both_sides(tmp_path):
     certificate, key = str(tmp_path / "cert.pem"), str(tmp_path / "key.pem")
     request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
-        " -addext subjectAltName=IP:127.0.0.1"
+    request += " -addext subjectAltName=IP:127.0.0.1"
     subprocess.run(["openssl", *request.split(), "-out", certificate, "-keyout", key], check=True, capture_output=True)
     server = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     server.load_cert_chain(certificate, key)
