@@ -112,7 +112,9 @@ def _read_jis(data: bytes, labelled: str | None) -> tuple[str, str]:
     if data.isascii():
         return decode_jis(data), JIS
     # Pipermail leaves JIS in its EUC-JP text, and lists append a footer in their own charset.
-    rest = _read(outside_shifts(data).replace(b"\x1b", b""), "cp932" if labelled == JIS else labelled or EUC, False)[1]
+    outside = outside_shifts(data).replace(b"\x1b", b"")
+    likely = "cp932" if labelled == JIS else labelled or EUC
+    rest = "utf_8" if _strictly(outside, "utf_8") is not None else _read(outside, likely, False)[1]
     return decode_jis(data, lambda run: run.decode(rest, "replace")), JIS if labelled == JIS else rest
 
 

@@ -63,8 +63,9 @@ def test_jis_inside_euc():
     assert read(PLAIN.encode(EUC) + SENTENCE.encode(JIS) + "漢字".encode(EUC), None)[0] == PLAIN + SENTENCE + "漢字"
 
 
-def test_utf8_footer_after_jis():
-    assert read(PLAIN.encode(JIS) + "退会はこちら".encode(), "iso-2022-jp")[0] == PLAIN + "退会はこちら"
+@pytest.mark.parametrize("added", ["退会はこちら", "Zoë\xa0Müller"])
+def test_utf8_after_jis(added):
+    assert read(PLAIN.encode(JIS) + added.encode(), "iso-2022-jp")[0] == PLAIN + added
 
 
 def test_jis_roman_keeps_paths_and_urls():

@@ -19,7 +19,8 @@ FOOTERS = {
     "To unsubscribe from this group and stop receiving emails from it, send an \nemail to g+unsubscribe@example.org.\n"
     "To view this discussion on the web visit \nhttps://groups.example.org/d/msgid/g/1.\n"
     "For more options, visit https://groups.example.org/d/optout.\n",
-    "Google Groups, short": '-- \nYou received this message because you are subscribed to the Google Groups "g" group.\n'
+    "Google Groups, short": "-- \n"
+    'You received this message because you are subscribed to the Google Groups "g" group.\n'
     "To leave the group, write to g+unsubscribe@example.org.\n",
     "Google Groups, Japanese": "-- \n"
     "このメールは Google グループのグループ「庭」に登録しているユーザーに送られています。\n"

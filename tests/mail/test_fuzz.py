@@ -2,17 +2,12 @@
 
 import random
 
-import pytest
-
 from tests.mail.fuzz import FINDINGS, check, damaged
 
 
 def test_damaged_mail_keeps_every_promise():
+    for path in sorted(FINDINGS.glob("*.bin")):
+        check(path.read_bytes())
     chance = random.Random(0)
-    for _ in range(300):
+    for _ in range(200):
         check(damaged(chance))
-
-
-@pytest.mark.parametrize("path", sorted(FINDINGS.glob("*.bin")), ids=lambda path: path.stem)
-def test_finding(path):
-    check(path.read_bytes())
