@@ -6,23 +6,18 @@ or in any batch.
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 
-import numpy as np
-
 from danraku.errors import UsageError
+from danraku.filters.judge import Judge, Judgement
 from danraku.filters.key_sentence import mark_key_sentences
 from danraku.filters.layout import Layout, lay_out
 from danraku.filters.methods import DEFAULT_THRESHOLD, METHODS, Method
-from danraku.filters.record import SCHEMA_VERSION, Break, Correction, Record, ZoneRun
-from danraku.filters.zones import blocks_by_message, choose_zones, correct_zones, document_of
+from danraku.filters.record import SCHEMA_VERSION, Correction, Record
+from danraku.filters.zones import document_of
 from danraku.mail.message import Message
-from danraku.models.break_features import break_rows, find_breaks
-from danraku.models.lines import Document, Lines
-from danraku.models.network import Floats, sigmoid, softmax
 from danraku.models.text_model import TextModel
-from danraku.models.units import Indices
-from danraku.models.zone_features import zone_rows
 
 _KANA = re.compile("[ぁ-ゖァ-ヺｦ-ﾝ]")
 _ENGLISH = re.compile(r"\b(?:[Tt]he|and|you|[Tt]his|that|with|have|not|for|it|can|[Tt]hanks|[Pp]lease|[Hh]ow)\b")
@@ -39,6 +34,7 @@ class Normalizer:
         self.method = method
         self.threshold = threshold
         self.model = model if isinstance(model, TextModel) else TextModel.load(model)
+        self.judge = Judge(self.model, method, threshold)
 
     @property
     def version(self) -> str:
@@ -55,61 +51,8 @@ class Normalizer:
     def laid_out(self, messages: Sequence[Message], corrections: Sequence[Correction | None]) -> list[Record]:
         """Records that lack only their key sentence."""
         documents = [document_of(message) for message in messages]
-        records = []
-        for message, document, blocks, breaks in zip(
-            messages, documents, *self._judge(documents, corrections), strict=True
-        ):
-            joined = {each["line"] for each in breaks if each["joined"]}
-            records.append(_record(message, lay_out(document.lines, blocks, joined), breaks))
-        return records
-
-    def zone_shares(self, lines: Lines) -> Floats:
-        return softmax(self.model.zones.scores(zone_rows(lines)))
-
-    def _judge(
-        self, documents: list[Document], corrections: Sequence[Correction | None]
-    ) -> tuple[list[list[ZoneRun]], list[list[Break]]]:
-        if not any(any(map(str.strip, document.lines)) for document in documents):
-            return [[] for _ in documents], [[] for _ in documents]
-        lines = Lines(documents)
-        shares = self.zone_shares(lines)
-        zones = choose_zones(lines, shares)
-        correct_zones(lines, zones, corrections)
-        blocks = blocks_by_message(lines, zones)
-        return blocks, self._breaks(lines, zones, shares, blocks, corrections)
-
-    def _breaks(
-        self,
-        lines: Lines,
-        zones: Indices,
-        shares: Floats,
-        blocks: list[list[ZoneRun]],
-        corrections: Sequence[Correction | None],
-    ) -> list[list[Break]]:
-        by_message: list[list[Break]] = [[] for _ in lines.documents]
-        found = find_breaks(lines, zones)
-        if not len(found.after):
-            return by_message
-        places = list(zip(lines.message[found.after].tolist(), lines.number[found.after].tolist(), strict=True))
-        if self.method == "default":
-            probabilities = sigmoid(self.model.breaks.scores(break_rows(lines, found, shares))[:, 0])
-        else:
-            from danraku.filters.paper_breaks import paper_probabilities
-
-            bodies = [document.lines for document in lines.documents]
-            probabilities = np.array(paper_probabilities(self.method, bodies, blocks, places))
-        # Never quite 0 or 1, so that a threshold of 0 joins every break and one of 1 joins none.
-        rounded = probabilities.astype(np.float64).round(3).clip(0.001, 0.999).tolist()
-        for (message, line), probability in zip(places, rounded, strict=True):
-            by_message[message].append(
-                {"line": line, "joined": probability > self.threshold, "probability": probability}
-            )
-        for its_breaks, correction in zip(by_message, corrections, strict=False):
-            for each in its_breaks:
-                if correction and each["line"] in correction.joined:
-                    each["joined"] = correction.joined[each["line"]]
-                    each["probability"] = float(each["joined"])
-        return by_message
+        judgements = self.judge.judge(list(zip_longest(documents, corrections)))
+        return list(map(_record, messages, [document.lines for document in documents], judgements))
 
 
 def _language(message: Message, layout: Layout) -> str | None:
@@ -123,7 +66,8 @@ def _language(message: Message, layout: Layout) -> str | None:
     return None
 
 
-def _record(message: Message, layout: Layout, breaks: list[Break]) -> Record:
+def _record(message: Message, lines: list[str], judgement: Judgement) -> Record:
+    layout = lay_out(lines, judgement.blocks, {each["line"] for each in judgement.breaks if each["joined"]})
     return {
         "schema": SCHEMA_VERSION,
         "id": message.id,
@@ -143,7 +87,7 @@ def _record(message: Message, layout: Layout, breaks: list[Break]) -> Record:
         "defects": message.defects,
         "body": message.body,
         "zones": layout.zones,
-        "breaks": breaks,
+        "breaks": judgement.breaks,
         "paragraphs": layout.paragraphs,
         "text": "\n\n".join([segment["text"] for segment in layout.segments]),
         "segments": layout.segments,

@@ -1,6 +1,7 @@
 """Gives each line its zone. A person's correction outranks a rule, and a rule outranks the model."""
 
 import itertools
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,18 +9,20 @@ import numpy as np
 from danraku.filters.record import ZONES, Correction, ZoneRun
 from danraku.filters.rules import settled_zones
 from danraku.mail.message import Message
-from danraku.models.lines import CODE, UNSETTLED, Document, Lines, changes
+from danraku.models.lines import CODE, QUOTE, UNSETTLED, Document, Lines, changes
 from danraku.models.network import Floats
 from danraku.models.units import Indices
 
 # Dropping an author's words is the worst error, so a line needs far less than even odds of being content to stay.
 # The order is that of ZONES.
 _CLAIM = np.array([1, 1, 1, 0.5, 0.5, 0.4, 0.4, 0.4, 0.4], np.float32)
+_UNMARKED_QUOTE_CLAIM = 0.1
+_REPLY_PREFIX = re.compile(r"\b(?:re|aw|fwd?|返信|転送)[\d^\[\]]*[:：]", re.IGNORECASE)
 
 
 def document_of(message: Message) -> Document:
     lines = message.body.split("\n")
-    is_reply = bool(message.in_reply_to or message.references)
+    is_reply = bool(message.in_reply_to or message.references or _REPLY_PREFIX.search(message.subject, 0, 60))
     sender = f"{message.sender['name'] or ''} {(message.sender['address'] or '').partition('@')[0]}"
     return Document(lines, message.topic, sender, is_reply, settled_zones(message.body, lines, is_reply))
 
@@ -27,6 +30,7 @@ def document_of(message: Message) -> Document:
 def choose_zones(lines: Lines, shares: Floats) -> Indices:
     """The zone of each line, from each row's probabilities."""
     claims = shares * _CLAIM
+    claims[~lines.may_be_marked, QUOTE] *= _UNMARKED_QUOTE_CLAIM
     is_content = shares[:, : CODE + 1].sum(axis=1) >= claims[:, CODE + 1 :].sum(axis=1)
     chosen = np.where(is_content, shares[:, : CODE + 1].argmax(axis=1), CODE + 1 + shares[:, CODE + 1 :].argmax(axis=1))
     return np.where(lines.settled == UNSETTLED, chosen[lines.row], lines.settled)

@@ -1,13 +1,14 @@
 """What the break model sees: the wording and zones of the paragraphs on both sides, and the terms that they share."""
 
 from dataclasses import dataclass
+from enum import Enum
 
 import numpy as np
 from numpy.typing import NDArray
 
 from danraku.models.lines import CLOSING, CODE, PROSE, QUOTE, Lines, changes, run_bounds
 from danraku.models.network import Bag, Floats, Rows, neighbours, stack_measures
-from danraku.models.units import Indices, TermSets, Units, ranges
+from danraku.models.units import END, KANJI, Indices, TermSets, Units, ranges
 from danraku.models.zone_features import closeness, size
 
 _NEAR, _FAR = 32, 160
@@ -34,7 +35,38 @@ def find_breaks(lines: Lines, zones: Indices) -> Breaks:
     return Breaks(first[after - 1], after, last[after] + 1)
 
 
-def break_rows(lines: Lines, breaks: Breaks, zone_shares: Floats) -> Rows:
+class Evidence(Enum):
+    """The groups of features, each with the words that `explain` shows for it."""
+
+    OPENING = "the text below opens with “{opening}”"
+    ENDING = "the text above ends with “{ending}”"
+    ABOVE = "the wording of the paragraph above"
+    BELOW = "the wording of the paragraph below"
+    ZONES = "{above} is followed by {below}"
+    LENGTH = "the lengths of the two paragraphs"
+    PLACE = "the place in the message"
+    LAYOUT = "spacing, indents and like openings"
+    TERMS = "how far the paragraphs share terms"
+
+
+@dataclass(slots=True)
+class BreakFeatures:
+    message: Indices
+    bags: list[tuple[Evidence, Bag]]
+    measures: dict[Evidence, Floats]
+
+    def rows(self) -> Rows:
+        return Rows(
+            [bag for _, bag in self.bags], stack_measures([*self.measures.values()]), [neighbours(self.message)]
+        )
+
+    def evidence_by_input(self, vector_size: int) -> list[Evidence]:
+        widths = [(evidence, vector_size) for evidence, _ in self.bags]
+        widths += [(evidence, values.shape[1]) for evidence, values in self.measures.items()]
+        return [evidence for evidence, width in widths for _ in range(width)]
+
+
+def break_features(lines: Lines, breaks: Breaks, zone_shares: Floats) -> BreakFeatures:
     """`zone_shares` has the probability of each zone for each row of `lines`."""
     units = lines.units
     top, above = lines.row[breaks.first], lines.row[breaks.after - 1]
@@ -43,52 +75,66 @@ def break_rows(lines: Lines, breaks: Breaks, zone_shares: Floats) -> Rows:
     first_stop = np.minimum(units.stops[np.searchsorted(units.stops, resume)] + 2, end)
     last_stop = np.searchsorted(units.stops, middle - 4) - 1
     last_sentence = np.maximum(np.where(last_stop < 0, 0, units.stops[last_stop] + 1), start)
-    last_sentence += (units.kind[last_sentence] == 0) & (last_sentence < middle - 1)
-    near_above, far_above = np.maximum(middle - _NEAR, start), np.maximum(middle - _FAR, start)
-    near_below, far_below = np.minimum(resume + _NEAR, end), np.minimum(resume + _FAR, end)
+    last_sentence += (units.kind[last_sentence] == END) & (last_sentence < middle - 1)
+    far_above, far_below = np.maximum(middle - _FAR, start), np.minimum(resume + _FAR, end)
     bags = [
-        Bag(units.edge(resume, end, 6, 3)),
-        Bag(units.edge(start, middle, 7, 3, backwards=True)),
-        Bag(units.edge(start, middle, 4, 3)),
-        Bag(units.edge(resume, end, 7, 2, backwards=True)),
-        Bag(units.edge(resume, first_stop, 7, 0, backwards=True)),
-        Bag(units.edge(last_sentence, middle, 4, 0)),
-        _grams(units, resume, near_below),
-        _grams(units, near_above, middle),
-        _grams(units, resume, far_below),
-        _grams(units, far_above, middle),
+        (Evidence.OPENING, Bag(units.edge(resume, end, 6, 3))),
+        (Evidence.OPENING, Bag(units.edge(resume, end, 3, 0))),
+        (Evidence.ENDING, Bag(units.edge(start, middle, 7, 3, backwards=True))),
+        (Evidence.ABOVE, Bag(units.edge(start, middle, 4, 3))),
+        (Evidence.ABOVE, Bag(units.edge(last_sentence, middle, 4, 0))),
+        (Evidence.ABOVE, _grams(units, np.maximum(middle - _NEAR, start), middle)),
+        (Evidence.ABOVE, _grams(units, far_above, middle)),
+        (Evidence.BELOW, Bag(units.edge(resume, end, 7, 2, backwards=True))),
+        (Evidence.BELOW, Bag(units.edge(resume, first_stop, 7, 0, backwards=True))),
+        (Evidence.BELOW, _grams(units, resume, np.minimum(resume + _NEAR // 3, end))),
+        (Evidence.BELOW, _grams(units, resume, np.minimum(resume + _NEAR, end))),
+        (Evidence.BELOW, _grams(units, resume, far_below)),
     ]
     message = lines.row_message[below]
-    sums = np.concatenate((np.zeros((1, zone_shares.shape[1])), np.cumsum(np.rint(zone_shares * 64), axis=0))) / 64
-    first_row, last_row = (bound[below] for bound in run_bounds(changes(lines.row_message)))
-    first_break, last_break = run_bounds(changes(message))
-    index = np.arange(len(below))
+    # Rounded first, so that these running sums are exact wherever the message stands in the batch.
+    sums = np.cumsum(np.vstack((np.zeros(zone_shares.shape[1]), np.rint(zone_shares * 64))), axis=0) / 64
     own_rows = sums[:, :QUOTE].sum(axis=1)
+    first_row, last_row = (bound[below] for bound in run_bounds(changes(lines.row_message)))
+    starts_message = changes(message)
+    first_break, last_break = run_bounds(starts_message)
+    index = np.arange(len(below))
     gap = lines.gap[breaks.after]
-    measures: list[NDArray[np.generic]] = [
-        *(zone_shares[row, :QUOTE] for row in (top, above, below, bottom)),
-        (sums[above + 1] - sums[top])[:, : CODE + 1] / (above + 1 - top)[:, None],
-        (sums[bottom + 1] - sums[below])[:, : CODE + 1] / (bottom + 1 - below)[:, None],
-        zone_shares[top - 1] * (top > first_row)[:, None],
-        zone_shares.take(bottom + 1, axis=0, mode="clip") * (bottom < last_row)[:, None],
-        *(size(count) for count in (middle - start, end - resume, above - top, bottom - below)),
-        *(size(count) for count in (units.count[above], units.count[below], last_break - first_break)),
-        closeness(index - first_break),
-        closeness(last_break - index),
-        closeness(own_rows[top] - own_rows[first_row]),
-        closeness(own_rows[last_row + 1] - own_rows[bottom + 1]),
-        closeness(sums[below, PROSE] - sums[first_row, PROSE]),
-        closeness(sums[last_row + 1, PROSE] - sums[below, PROSE]),
-        gap > 1,
-        gap > np.minimum.reduceat(gap, np.flatnonzero(changes(message)))[np.cumsum(changes(message)) - 1],
-        lines.is_reply[below],
-        units.token[start] == units.token[resume],
-        units.shape[start] == units.shape[resume],
-        units.token[units.start[above]] == units.token[resume],
-        *(lines.row_indent[row] > 0 for row in (top, above, below)),
-        *_cohesion(lines, message, (far_above, middle), (resume, far_below), (last_sentence, first_stop)),
-    ]
-    return Rows(bags, stack_measures(measures), [neighbours(message)])
+    narrowest_gap = np.minimum.reduceat(gap, np.flatnonzero(starts_message))[np.cumsum(starts_message) - 1]
+    message_units = units.end[last_row] - units.start[first_row]
+    measures: dict[Evidence, list[NDArray[np.generic]]] = {
+        Evidence.ZONES: [
+            *(zone_shares[row, :QUOTE] for row in (top, above, below, bottom)),
+            (sums[above + 1] - sums[top])[:, : CODE + 1] / (above + 1 - top)[:, None],
+            (sums[bottom + 1] - sums[below])[:, : CODE + 1] / (bottom + 1 - below)[:, None],
+        ],
+        Evidence.LENGTH: [
+            *map(size, (middle - start, end - resume, above - top, bottom - below)),
+            *map(size, (units.count[above], units.count[below], message_units / (last_break - first_break + 2))),
+        ],
+        Evidence.PLACE: [
+            zone_shares[top - 1] * (top > first_row)[:, None],
+            zone_shares.take(bottom + 1, axis=0, mode="clip") * (bottom < last_row)[:, None],
+            size(last_break - first_break),
+            closeness(index - first_break),
+            closeness(last_break - index),
+            closeness(own_rows[top] - own_rows[first_row]),
+            closeness(own_rows[last_row + 1] - own_rows[bottom + 1]),
+            closeness(sums[below, PROSE] - sums[first_row, PROSE]),
+            closeness(sums[last_row + 1, PROSE] - sums[below, PROSE]),
+            lines.is_reply[below],
+        ],
+        Evidence.LAYOUT: [
+            gap > 1,
+            gap > narrowest_gap,
+            units.token[start] == units.token[resume],
+            units.shape[start] == units.shape[resume],
+            units.token[units.start[above]] == units.token[resume],
+            *(lines.row_indent[row] > 0 for row in (top, above, below)),
+        ],
+        Evidence.TERMS: _cohesion(lines, (far_above, middle), (resume, far_below), (last_sentence, first_stop)),
+    }
+    return BreakFeatures(message, bags, {evidence: stack_measures(columns) for evidence, columns in measures.items()})
 
 
 def _grams(units: Units, start: Indices, end: Indices) -> Bag:
@@ -96,32 +142,32 @@ def _grams(units: Units, start: Indices, end: Indices) -> Bag:
 
 
 def _cohesion(
-    lines: Lines,
-    message: Indices,
-    above: tuple[Indices, Indices],
-    below: tuple[Indices, Indices],
-    sentences: tuple[Indices, Indices],
+    lines: Lines, above: tuple[Indices, Indices], below: tuple[Indices, Indices], sentences: tuple[Indices, Indices]
 ) -> list[NDArray[np.generic]]:
-    units, count = lines.units, len(message)
+    """How the terms of each side recur on the other, further off in the message, and in the subject."""
+    units, count = lines.units, len(above[0])
 
-    def terms(start: Indices, end: Indices) -> tuple[Indices, Indices]:
-        at = ranges(start, end - start)
-        is_term = units.is_term[at]
-        return np.repeat(np.arange(count), end - start)[is_term], at[is_term]
+    def chosen(wanted: NDArray[np.bool_], start: Indices, end: Indices) -> tuple[Indices, Indices]:
+        at = np.flatnonzero(wanted)
+        first, after = np.searchsorted(at, (start, end))
+        return np.repeat(np.arange(count), after - first), at[ranges(first, after - first)]
 
     def share(group: Indices, found: NDArray[np.bool_]) -> list[NDArray[np.generic]]:
         hits = np.bincount(group, found, count)
-        return [hits / (np.bincount(group, minlength=count) + 1), 1 - closeness(hits)]
+        return [np.sqrt(hits / (np.bincount(group, minlength=count) + 1)), 1 - closeness(hits)]
 
-    (above_group, above_at), (below_group, below_at) = terms(*above), terms(*below)
+    (above_group, above_at), (below_group, below_at) = chosen(units.is_term, *above), chosen(units.is_term, *below)
+    first_use, last_use = _uses(units, lines.row_message)
     in_above = TermSets(count, above_group, units.term[above_at]).hold(below_group, units.term[below_at])
     in_below = TermSets(count, below_group, units.term[below_at]).hold(above_group, units.term[above_at])
     in_first_sentence = below_at < sentences[1][below_group]
     in_last_sentence = above_at >= sentences[0][above_group]
-    first_use, last_use = _uses(units, lines.row_message)
+    is_kanji = units.kind == KANJI
+    (kanji_group, kanji_at), (next_group, next_at) = chosen(is_kanji, *above), chosen(is_kanji, *below)
     return [
         *share(below_group, in_above),
         *share(above_group, in_below),
+        *share(next_group, TermSets(count, kanji_group, units.token[kanji_at]).hold(next_group, units.token[next_at])),
         *share(below_group[in_first_sentence], in_above[in_first_sentence]),
         *share(above_group[in_last_sentence], in_below[in_last_sentence]),
         *share(below_group, first_use[below_at] < above[0][below_group]),

@@ -17,6 +17,8 @@ UNSETTLED = -1
 
 _SHOWN_AT_START, _SHOWN_AT_END = 3, 2
 _MOST_HEADER = 200
+_QUOTE_MARKS = [ord(mark) for mark in "|:》≫»"]
+_LONGEST_NAME = 6
 
 
 @dataclass(slots=True)
@@ -28,6 +30,9 @@ class Document:
     is_reply: bool
     settled: list[tuple[int, int, int]]
     """Slices of `lines` whose zone a rule has settled."""
+    start: int = 0
+    end: int | None = None
+    """The slice of `lines` to look at."""
 
 
 def run_bounds(starts_run: NDArray[np.bool_]) -> tuple[Indices, Indices]:
@@ -51,14 +56,15 @@ class Lines:
 
     def __init__(self, documents: Sequence[Document]) -> None:
         self.documents = documents
-        every = list(chain.from_iterable([document.lines for document in documents]))
+        windows = [document.lines[document.start : document.end] for document in documents]
+        every = list(chain.from_iterable(windows))
         stripped = list(map(str.strip, every))
-        sizes = np.array([len(document.lines) for document in documents])
-        offsets = np.cumsum(sizes) - sizes
+        sizes = np.fromiter(map(len, windows), np.intp)
+        offsets = np.cumsum(sizes) - sizes - [document.start for document in documents]
         settled = np.full(len(every), UNSETTLED, np.intp)
-        for document, offset in zip(documents, offsets.tolist(), strict=True):
+        for document, offset, size in zip(documents, offsets.tolist(), sizes.tolist(), strict=True):
             for start, end, zone in document.settled:
-                settled[offset + start : offset + end] = zone
+                settled[offset + max(start, document.start) : offset + min(end, document.start + size)] = zone
         initials = np.array(stripped, "U1").view(np.uint32)
         filled = np.flatnonzero(initials)
 
@@ -89,6 +95,16 @@ class Lines:
     def in_topic(self) -> NDArray[np.bool_]:
         """For each unit, whether it is a term of its message's subject."""
         return terms_in([document.topic for document in self.documents], self.units, self.row_message)
+
+    @cached_property
+    def may_be_marked(self) -> NDArray[np.bool_]:
+        """For each row, whether it opens with a quote mark of any kind, `name>` included."""
+        units = self.units
+        has_mark: NDArray[np.bool_] = np.isin(units.character[units.start], _QUOTE_MARKS)
+        angles = np.flatnonzero(units.character == ord(">"))
+        line = units.line[angles]
+        has_mark[line[angles - units.start[line] <= _LONGEST_NAME]] = True
+        return has_mark
 
     @cached_property
     def is_reply(self) -> NDArray[np.bool_]:

@@ -112,12 +112,15 @@ def sigmoid(scores: Floats) -> Floats:
 
 
 class Network:
-    """`arrays` holds `table` (int8) with its `scale`, and `weights0`, `bias0`, … for each layer, the output last."""
+    """`arrays` holds `table` (int8) with its `scale`; `weights0`, `bias0`, … for each layer, the output last;
+    `sharpness`, which calibrates the scores; and `usual`, the mean of the inputs in training.
+    """
 
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
         self.table: NDArray[np.int8] = arrays["table"]
         self.scale = np.float32(arrays["scale"])
+        self.sharpness = np.float32(arrays["sharpness"])
         self.layers: list[tuple[Floats, Floats]] = [
             (arrays[f"weights{depth}"] / WEIGHT_STEPS, arrays[f"bias{depth}"].astype(np.float32))
             for depth in range(sum(name.startswith("weights") for name in arrays))
@@ -139,7 +142,7 @@ class Network:
             seen = np.concatenate([hidden, *(view(hidden) for view in views)], axis=1)
             hidden += self._layer(depth, np.rint(seen, out=seen))
         weights, bias = self.layers[-1]
-        scores: Floats = (hidden @ weights + bias) / ACTIVATION_STEPS
+        scores: Floats = (hidden @ weights + bias) * (self.sharpness / ACTIVATION_STEPS)
         return scores
 
     def _layer(self, depth: int, inputs: Floats) -> Floats:

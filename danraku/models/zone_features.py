@@ -74,6 +74,7 @@ def _place(lines: Lines, paragraph: Indices) -> list[NDArray[np.generic]]:
     starts_message = changes(message)
     gap_below = _beside(gap, message)[1]
     columns: list[NDArray[np.generic]] = [gap > 0, gap > 1, gap_below > 0, gap_below > 1, lines.is_reply, is_marked]
+    columns += (lines.may_be_marked, is_marked & ~lines.is_reply)
     for first, last in (run_bounds(starts_message), run_bounds(changes(paragraph))):
         columns += (closeness(index - first), closeness(last - index), size(index - first), size(last - index))
     first, last = run_bounds(starts_message)

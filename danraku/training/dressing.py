@@ -68,6 +68,7 @@ class Wardrobe:
         message = example.message
         if not any(line.zone for line in lines):
             return example
+        had_quote = _has_quote(lines)
         if random.random() < 0.5:
             lines = _rewrap(lines, random, is_japanese)
         if random.random() < 0.3:
@@ -92,7 +93,10 @@ class Wardrobe:
                 body, topic = (
                     _TOPIC_WORD.sub(lambda word: swaps.get(word[0], word[0]), text) for text in (body, topic)
                 )
-        message = dataclasses.replace(message, body=body, topic=topic)
+        # Some archives have lost their reply headers.
+        gained_history = _has_quote(lines) and not had_quote
+        parent = None if random.random() < 0.1 else message.in_reply_to or ("parent" if gained_history else None)
+        message = dataclasses.replace(message, body=body, topic=topic, subject=topic, in_reply_to=parent, references=[])
         return Example(message, label_from_lines(example.label["message_id"], lines), example.thread, example.coarse)
 
     def _part(self, zone: Zone, random: Random, is_japanese: bool) -> list[MarkedLine]:
@@ -131,6 +135,10 @@ class Wardrobe:
             line._replace(text=_QUOTE_MARK.sub(lambda _: mark, line.text)) if line.zone == "quote" else line
             for line in lines
         ]
+
+
+def _has_quote(lines: list[MarkedLine]) -> bool:
+    return any(line.zone == "quote" for line in lines)
 
 
 def _first_runs(lines: list[MarkedLine]) -> dict[Zone, list[MarkedLine]]:

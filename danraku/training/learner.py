@@ -31,17 +31,19 @@ class Recipe:
     input_dropout: float = 0.1
     hidden_dropout: float = 0.1
     weight_decay: float = 0.05
-    table_damping: float = 0.1
+    table_damping: float = 3
     """Adagrad's starting sum. The higher it is, the less a feature seen once or twice can learn."""
 
 
 class Learner:
-    def __init__(self, recipe: Recipe, seed: int, start: Network | None = None) -> None:
+    def __init__(self, recipe: Recipe, start: Network | None = None, seed: int = 0) -> None:
         self.recipe = recipe
         self._random = np.random.default_rng(seed)
         self._steps = 0
         self._parameters: list[Floats] = []
         self._moments: list[tuple[Floats, Floats]] = []
+        self._sharpness = start.sharpness if start else np.float32(1)
+        self._usual = start.arrays["usual"] / ACTIVATION_STEPS if start else np.float32(0)
         if start:
             self._table = start.table * start.scale
             for weights, bias in start.layers:
@@ -58,6 +60,7 @@ class Learner:
         inputs = np.concatenate((pooled, rows.measures), axis=1)
         if not self._parameters:
             self._initialise(inputs.shape[1], rows)
+        self._usual = self._usual + (inputs.mean(axis=0) - self._usual) / 100
         weights, biases = self._parameters[::2], self._parameters[1::2]
 
         input_mask = self._mask(inputs.shape, recipe.input_dropout)
@@ -69,7 +72,7 @@ class Learner:
             hidden = hidden + raw * gates[depth]
             seen.append(np.concatenate([hidden, *(view(hidden) for view in views)], axis=1))
 
-        slope = gradient(hidden @ weights[-1] + biases[-1])
+        slope = gradient((hidden @ weights[-1] + biases[-1]) * self._sharpness)
         slopes = [slope.sum(axis=0), hidden.T @ slope]
         hidden_slope = slope @ weights[-1].T
         for depth in reversed(range(len(gates))):
@@ -89,7 +92,12 @@ class Learner:
 
     def network(self) -> Network:
         scale = np.float32(max(float(np.abs(self._table).max()), 1e-6) / 127)
-        arrays: Arrays = {"table": np.rint(self._table / scale).astype(np.int8), "scale": np.array(scale)}
+        arrays: Arrays = {
+            "table": np.rint(self._table / scale).astype(np.int8),
+            "scale": np.array(scale),
+            "sharpness": np.array(self._sharpness),
+            "usual": np.rint(self._usual * ACTIVATION_STEPS).astype(np.float32),
+        }
         for depth, (weights, bias) in enumerate(zip(self._parameters[::2], self._parameters[1::2], strict=True)):
             arrays[f"weights{depth}"] = np.rint(weights * WEIGHT_STEPS).astype(np.int16)
             arrays[f"bias{depth}"] = np.rint(bias * ACTIVATION_STEPS).astype(np.int16)

@@ -1,92 +1,107 @@
-"""What each of the three networks learns from a batch of labelled mail: its rows, and the slope of its loss."""
+"""What each of the three networks learns from a batch of labelled mail.
 
-from collections.abc import Sequence
+Given a `teacher`, a network learns that one's answer wherever there is no label. That keeps an adapted model from
+forgetting what the few new labels do not cover.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from danraku.filters.key_sentence import candidates_of, sentence_lines
 from danraku.filters.pipeline import Normalizer
 from danraku.filters.record import ZONES, Correction, zones_by_line
 from danraku.filters.zones import choose_zones, document_of
-from danraku.models.break_features import break_rows, find_breaks
+from danraku.models.break_features import break_features, find_breaks
 from danraku.models.key_features import key_rows
-from danraku.models.lines import CLOSING, LIST, PROSE, SIGNATURE, UNSETTLED, ZONE_COUNT, Lines, changes
+from danraku.models.lines import CLOSING, LIST, PROSE, QUOTE, SIGNATURE, UNSETTLED, ZONE_COUNT, Lines, changes
 from danraku.models.network import Floats, Network, Rows, sigmoid, softmax
 from danraku.models.units import Indices
 from danraku.models.zone_features import zone_rows
 from danraku.training.labels import Example
-from danraku.training.learner import Gradient
-
-Lesson = tuple[Rows, Gradient]
 
 _ZONE_NUMBERS = {zone: number for number, zone in enumerate(ZONES)}
+_TEACHER_WEIGHT = np.float32(0.3)
+_MOST_LINES_OF_WEIGHT = 80
+"""One pasted log must not outweigh a hundred ordinary mails."""
 
 
-def zone_lesson(examples: Sequence[Example]) -> Lesson:
+@dataclass(slots=True)
+class Lesson:
+    rows: Rows
+    gradient: Callable[[Floats], Floats]
+    """From the rows' scores to the slope of the log loss at each."""
+
+
+def zone_lesson(examples: Sequence[Example], teacher: Network | None = None) -> Lesson:
     lines = Lines([document_of(example.message) for example in examples])
-    zones = _labelled_zones(lines, examples)[lines.shown]
-    allowed = (zones[:, None] == np.arange(ZONE_COUNT)) | (zones[:, None] == UNSETTLED)
+    rows, zones = zone_rows(lines), _labelled_zones(lines, examples)[lines.shown]
+    allowed = zones[:, None] == np.arange(ZONE_COUNT)
     is_coarse = np.array([example.coarse for example in examples])[lines.row_message]
     allowed[:, LIST] |= is_coarse & (zones == PROSE)
     allowed[:, SIGNATURE] |= is_coarse & (zones == CLOSING)
     allowed[:, CLOSING] |= is_coarse & (zones == SIGNATURE)
-    # One pasted log must not outweigh a hundred ordinary mails.
-    weights = np.minimum(1, 60 / np.bincount(lines.row_message)[lines.row_message]).astype(np.float32)
+    weights = np.minimum(1, _MOST_LINES_OF_WEIGHT / np.bincount(lines.row_message))[lines.row_message]
+    # Learning what rules settle would teach the network that plain sentences can be quotes.
+    weights = (weights * (lines.settled[lines.shown] != QUOTE)).astype(np.float32)
+    taught = softmax(teacher.scores(rows)) if teacher else None
 
     def gradient(scores: Floats) -> Floats:
         shares = softmax(scores)
-        wanted = (shares + np.float32(1e-12)) * allowed
-        slope: Floats = (shares - wanted / wanted.sum(axis=1, keepdims=True)) * weights[:, None]
-        return slope
+        wanted = (shares + np.float32(1e-12)) * (allowed | (zones == UNSETTLED)[:, None])
+        slope = _slope(shares, wanted / wanted.sum(axis=1, keepdims=True), zones != UNSETTLED, taught)
+        return slope * weights[:, None]
 
-    return zone_rows(lines), gradient
+    return Lesson(rows, gradient)
 
 
-def break_lesson(examples: Sequence[Example], zone_network: Network) -> Lesson | None:
+def break_lesson(examples: Sequence[Example], zone_network: Network, teacher: Network | None = None) -> Lesson | None:
     lines = Lines([document_of(example.message) for example in examples])
     shares = softmax(zone_network.scores(zone_rows(lines)))
     labelled = _labelled_zones(lines, examples)
     found = find_breaks(lines, np.where(labelled == UNSETTLED, choose_zones(lines, shares), labelled))
+    if not len(found.after):
+        return None
     places = zip(lines.message[found.after].tolist(), lines.number[found.after].tolist(), strict=True)
     verdicts = np.array([examples[message].label.get("breaks", {}).get(line, "") for message, line in places], "U4")
-    if not np.any(verdicts != ""):
-        return None
-
-    def gradient(scores: Floats) -> Floats:
-        slope: Floats = (sigmoid(scores) - (verdicts == "join")[:, None]) * (verdicts != "")[:, None]
-        return slope
-
-    return break_rows(lines, found, shares), gradient
+    rows, wanted = break_features(lines, found, shares).rows(), (verdicts == "join").astype(np.float32)[:, None]
+    taught = sigmoid(teacher.scores(rows)) if teacher else None
+    return Lesson(rows, lambda scores: _slope(sigmoid(scores), wanted, verdicts != "", taught))
 
 
 def key_lesson(examples: Sequence[Example], normalizer: Normalizer) -> Lesson | None:
     corrections = [Correction(zones_by_line(example.label.get("zones", []))) for example in examples]
     records = normalizer.laid_out([example.message for example in examples], corrections)
-    messages, is_key = [], []
+    messages, hits = [], []
     for example, record in zip(examples, records, strict=True):
         if (key := example.label.get("key")) and (candidates := candidates_of(record)):
             lines = record["body"].split("\n")
             pairs = zip(candidates.paragraphs, candidates.sentences, strict=True)
             spans = [sentence_lines(lines, record["paragraphs"][number], sentence) for number, sentence in pairs]
-            hits = [(first, last) == tuple(key) for first, last in spans]
-            hits = hits if any(hits) else [first <= key[1] and key[0] <= last for first, last in spans]
-            if any(hits):
+            exact = [span == tuple(key) for span in spans]
+            overlapping = [first <= key[1] and key[0] <= last for first, last in spans]
+            if any(overlapping):
                 messages.append(candidates)
-                is_key += hits
+                hits += exact if any(exact) else overlapping
     if not messages:
         return None
     message = np.repeat(np.arange(len(messages)), [len(each.sentences) for each in messages])
-    starts = np.flatnonzero(changes(message))
+    starts, is_key = np.flatnonzero(changes(message)), np.array(hits)[:, None]
 
     def gradient(scores: Floats) -> Floats:
         powers = np.exp(scores - np.maximum.reduceat(scores, starts)[message]) + np.float32(1e-12)
-        wanted = powers * np.array(is_key)[:, None]
-        slope: Floats = (
-            powers / np.add.reduceat(powers, starts)[message] - wanted / np.add.reduceat(wanted, starts)[message]
-        )
+        shares, wanted = (values / np.add.reduceat(values, starts)[message] for values in (powers, powers * is_key))
+        slope: Floats = shares - wanted
         return slope
 
-    return key_rows(messages), gradient
+    return Lesson(key_rows(messages), gradient)
+
+
+def _slope(shares: Floats, wanted: Floats, is_labelled: NDArray[np.bool_], taught: Floats | None) -> Floats:
+    unlabelled = np.float32(0) if taught is None else (shares - taught) * _TEACHER_WEIGHT
+    return np.where(is_labelled[:, None], shares - wanted, unlabelled)
 
 
 def _labelled_zones(lines: Lines, examples: Sequence[Example]) -> Indices:

@@ -1,0 +1,27 @@
+import dataclasses
+
+import numpy as np
+import pytest
+
+from danraku.errors import DataError
+from danraku.models.network import Network
+from danraku.models.text_model import TextModel
+from danraku.training import adapting
+from danraku.training.corpus import written
+
+
+def test_a_worse_network_is_thrown_away(monkeypatch):
+    def ruined(model, part, *_):
+        arrays = getattr(model, part).arrays
+        return dataclasses.replace(model, **{part: Network(arrays | {"sharpness": np.array(-1.0)})})
+
+    monkeypatch.setattr(adapting, "_tuned", ruined)
+    result = adapting.adapt(TextModel.load(), written()[:150])
+    assert result.adopted == {"zones": False, "breaks": False, "key": False}
+    assert result.new["break_accuracy"].value < result.old["break_accuracy"].value
+    assert result.model.version == TextModel.load().version
+
+
+def test_too_few_labels_are_refused():
+    with pytest.raises(DataError, match="at least 8"):
+        adapting.adapt(TextModel.load(), written()[:5])
