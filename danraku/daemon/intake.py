@@ -69,7 +69,7 @@ class Editors:
         self._annotating = None
         if settings.mode != "tag":
             how = (settings.mode, settings.rewrite_dkim_signed, settings.method, settings.threshold, settings.model)
-            job = Job("annotate", "danraku.daemon.annotation:Annotator", how, settings.deadline)
+            job = Job("annotate", "danraku.daemon.annotation:Annotator", how, settings.deadline, most_queued_calls=8)
             self._annotating = Pool(job, max(_POOL_SIZE, settings.workers))
 
     async def start(self) -> None:

@@ -200,7 +200,8 @@ def load_settings(file: Path | None, options: Mapping[str, object]) -> Settings:
     where = f"{file}: " if file else ""
     try:
         values = tomllib.loads(file.read_text("utf-8-sig")) if file else {}
-        settings = Settings.model_validate({**values, **options})
+        fallback = {"db": db} if (db := os.environ.get("DANRAKU_DB")) else {}
+        settings = Settings.model_validate({**fallback, **values, **options})
         settings.check_surroundings()
     except ValidationError as error:
         raise ConfigError(where + "; ".join(map(_explain, error.errors()))) from None

@@ -21,7 +21,6 @@ _TICK = 0.1
 _SLOW_TICKS = 3
 _START_PATIENCE = 120
 _STOP_SECONDS = 3
-_MOST_QUEUED_CALLS = 256
 _MOST_QUEUED_BYTES = 2_000_000
 
 
@@ -31,6 +30,7 @@ class Job:
     factory: str
     arguments: tuple[object, ...]
     patience: float
+    most_queued_calls: int = 256
 
 
 class WorkerLost(TemporaryError):
@@ -58,7 +58,7 @@ class Worker:
     @property
     def free(self) -> bool:
         """Whether a new call would be answered soon."""
-        crowded = len(self._calls) >= _MOST_QUEUED_CALLS or self._queued_bytes > _MOST_QUEUED_BYTES
+        crowded = len(self._calls) >= self.job.most_queued_calls or self._queued_bytes > _MOST_QUEUED_BYTES
         return self.ready and not (self.finished or crowded or self._ticks >= _SLOW_TICKS)
 
     async def start(self) -> None:
