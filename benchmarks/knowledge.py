@@ -30,7 +30,6 @@ _ASKED = "印刷すると最初のページで止まってしまいます。\n\n
 class Cost(NamedTuple):
     wall: float
     cpu: float
-    megabytes: float
 
 
 def run(*arguments: object) -> Cost:
@@ -42,7 +41,7 @@ def run(*arguments: object) -> Cost:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise click.ClickException(errors.decode())
-    return Cost(time.monotonic() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000)
+    return Cost(time.monotonic() - began, usage.ru_utime + usage.ru_stime)
 
 
 def mail(number: int, body: str, subject: str = "印刷", parent: int | None = None) -> bytes:
@@ -156,13 +155,11 @@ def time_corpus(archive: bytes, scale: int, folder: Path, new_db: Callable[[], s
             for number in range(copies):
                 file.write(archive.replace(b"@sakura.example.org>", b"@%d.sakura.example.org>" % number) + b"\n")
         costs.append(time_commands(path, db, jobs))
-    print(
-        f"| command | wall s | CPU s | at {scale} times: wall s | CPU s | MB | growth of CPU |\n" + "| --- " * 7 + "|"
-    )
+    print(f"| command | wall s | CPU s | at {scale} times: wall s | CPU s | growth of CPU |\n" + "| --- " * 6 + "|")
     for name, small in costs[0].items():
         large = costs[1][name]
         cells = (f"{value:.1f}" for value in (small.wall, small.cpu, large.wall, large.cpu))
-        print(f"| {name} | {' | '.join(cells)} | {large.megabytes:.0f} | {large.cpu / small.cpu / scale:.2f} |")
+        print(f"| {name} | {' | '.join(cells)} | {large.cpu / small.cpu / scale:.2f} |")
     if os.path.exists(db):
         print(f"\nThe database is {os.path.getsize(db) / path.stat().st_size:.1f} times the size of the mbox.")
     time_reads(db)

@@ -84,12 +84,6 @@ def release(store: Store, worker: str, *, blame: bool) -> None:
         connection.execute(backlog.update().where(backlog.c.worker == worker, is_waiting).values(freed))
 
 
-def claimants(store: Store) -> set[str]:
-    """The workers that hold leases, so that a daemon that starts can release those of its former life."""
-    with store.reading() as connection:
-        return set(connection.scalars(select(backlog.c.worker).distinct().where(backlog.c.worker.is_not(None))))
-
-
 def tasks_for(connection: Connection, ids: Iterable[str]) -> list[Task]:
     ids = list(ids)
     found = {

@@ -17,11 +17,12 @@ from typing import Final, Literal, TypedDict
 
 from danraku.filters.sentences import find_sentences
 from danraku.knowledge.dialogue import Confirmation, Status
-from danraku.knowledge.entries import Draft, Part, Runs, Section, name_of, parts_of, text_of
+from danraku.knowledge.entries import Draft, Part, Runs, Section, key_paragraph, name_of, parts_of, text_of
 
 DEFAULT_MAX_CHARS: Final = 1000
 LEAST_MAX_CHARS: Final = 20
 
+_LONGEST_QUESTION = 300
 _GAP = "\n\n"
 _CORRECTION_LABELS = {"ja": "訂正: "}
 _WORD_ENDS = " 、，,"
@@ -36,6 +37,7 @@ class Chunk(TypedDict):
     id: str
     text: str
     question: str
+    """The paragraph that states it; of a long one, the key sentence."""
     role: Literal["question", "detail", "answer"]
     message_id: str | None
     entry_id: str
@@ -64,7 +66,10 @@ class _Cut:
 
 def chunks_of(draft: Draft, max_chars: int = DEFAULT_MAX_CHARS) -> list[Chunk]:
     asked = draft["question"]["origin"]
-    question = draft["key_sentence"] or draft["topic"]
+    paragraph = key_paragraph(draft)
+    question = (
+        paragraph if paragraph and len(paragraph) <= _LONGEST_QUESTION else draft["key_sentence"] or draft["topic"]
+    )
     answers = {answer["origin"]["id"]: answer for answer in draft["answers"]}
     first_answer = 1 + len(draft["details"])
     chunks: list[Chunk] = []

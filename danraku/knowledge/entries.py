@@ -3,7 +3,7 @@
 A draft is what is stored. It holds each text once, with prose and code apart, so that it can be masked or chunked.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
 from typing import TypedDict
@@ -228,11 +228,13 @@ def masked(draft: Draft) -> Draft:
     }
 
 
-_joined: Callable[[Runs], str] = "".join
+def key_paragraph(draft: Draft) -> str | None:
+    paragraphs = [runs for section in draft["question"]["sections"] for runs in section["paragraphs"]]
+    return None if draft["key_paragraph"] is None else "".join(paragraphs[draft["key_paragraph"]])
 
 
 def text_of(sections: Sequence[Section]) -> str:
-    return "\n\n".join([_joined(runs) for section in sections for runs in section["paragraphs"]])
+    return "\n\n".join(["".join(runs) for section in sections for runs in section["paragraphs"]])
 
 
 def present(draft: Draft, duplicate_of: Mapping[str, str]) -> Entry:
@@ -240,7 +242,6 @@ def present(draft: Draft, duplicate_of: Mapping[str, str]) -> Entry:
     names = {answer["origin"]["id"]: name_of(answer["origin"]) for answer in draft["answers"]}
     best = draft["answers"][0]["origin"]["id"] if draft["has_best"] else None
     question = draft["question"]
-    paragraphs = [runs for section in question["sections"] for runs in section["paragraphs"]]
     return {
         **question["origin"],
         "thread_id": draft["thread_id"],
@@ -251,7 +252,7 @@ def present(draft: Draft, duplicate_of: Mapping[str, str]) -> Entry:
         "language": draft["language"],
         "question": text_of(question["sections"]),
         "key_sentence": draft["key_sentence"],
-        "key_paragraph": None if draft["key_paragraph"] is None else _joined(paragraphs[draft["key_paragraph"]]),
+        "key_paragraph": key_paragraph(draft),
         "details": [{**detail["origin"], "text": text_of(detail["sections"])} for detail in draft["details"]],
         "answers": [
             {

@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqlalchemy import Connection, inspect, select
+from sqlalchemy import Connection, select
 
 from danraku.errors import DanrakuError, MissingInputError, TemporaryError, UsageError
 from danraku.knowledge import settings, tombstones, unread
@@ -16,7 +16,7 @@ from danraku.knowledge.analysis import remove_mails
 from danraku.knowledge.intake import sender_key
 from danraku.knowledge.reads import bare_name, storable
 from danraku.knowledge.refresh import refresh
-from danraku.knowledge.schema import corrections, deletions, mails, metadata
+from danraku.knowledge.schema import TABLES, corrections, deletions, mails
 from danraku.knowledge.search import index
 from danraku.knowledge.sql import delete_in, values_in
 from danraku.knowledge.store import Store
@@ -42,11 +42,12 @@ def forget(store: Store, *, names: Sequence[str] = (), senders: Sequence[str] = 
             )
             if not ids and not tombstones.is_known(connection, name):
                 result.problems.append(MissingInputError(f"no message has the id or Message-ID {name}"))
+                continue
             tombstones.bury(connection, name, ids)
             result.ids |= ids
         for sender in senders:
             ids = values_in(connection, mails.c.id, mails.c.sender, [sender_key(sender)])
-            tombstones.bury(connection, tombstones.sender_name(sender), [tombstones.sender_name(sender), *ids])
+            tombstones.bury(connection, tombstones.sender_name(sender), ids)
             result.ids |= ids
         if not senders and len(result.problems) == len(names):
             return result
@@ -106,7 +107,7 @@ def _wipe(store: Store) -> None:
     """Deleted rows linger in free space and logs until the files are written anew."""
     with store.maintaining() as connection:
         if store.path is None:
-            ours = [name for name in inspect(connection).get_table_names() if name in metadata.tables]
+            ours = (*(table.name for table in TABLES), *index.POSTGRESQL_TABLES)
             connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {', '.join(ours)}")
             return
         connection.exec_driver_sql("VACUUM")

@@ -22,6 +22,7 @@ from danraku.knowledge.store import Store
 from danraku.knowledge.threads import key_of
 from danraku.mail.head import read_head
 from danraku.mail.headers import identifiers, locate_mail, read_fields
+from danraku.mail.limits import MAX_HEADER_BYTES
 from danraku.mail.message import Message
 from danraku.mail.parse import parse_messages
 
@@ -71,8 +72,8 @@ def unparsed(raw: bytes, lists: Iterable[str] = ()) -> Incoming:
 
     Its id is provisional. Analysis, whose attempts are counted, parses it and stores it under its real id.
     """
-    head = read_head(raw)
-    data, start = locate_mail(raw)
+    head = read_head(raw[:MAX_HEADER_BYTES])
+    data, start = locate_mail(raw[:MAX_HEADER_BYTES])
     message_ids = identifiers(read_fields(data, start, len(data), [], limited=False)[0].get("message-id", ""))
     id = sha256(raw).hexdigest()[:32]
     return Incoming(id, raw, next(iter(message_ids), None), head.sender, _list_ids(head.list_id, lists), "2")
@@ -93,7 +94,7 @@ def add_in(connection: Connection, incoming: Sequence[Incoming]) -> Added:
     added = Added()
     best: dict[str, Incoming] = {}
     lists: dict[str, set[str]] = defaultdict(set)
-    buried = tombstones.covered(connection, [(mail.id, mail.sender) for mail in incoming])
+    buried = tombstones.covered(connection, [(mail.id, mail.message_id, mail.sender) for mail in incoming])
     query = select(mails.c.id, mails.c.rank, mails.c.revision)
     stored = {row.id: row for row in rows_in(connection, query, mails.c.id, {mail.id for mail in incoming})}
     for mail in incoming:

@@ -32,6 +32,7 @@ _WRITER_LOCK = int.from_bytes(b"danraku")
 _SESSION_SETTINGS = """
     SELECT set_config('lock_timeout', %s, false), set_config('tcp_keepalives_idle', '20', false),
         set_config('tcp_keepalives_interval', '5', false), set_config('tcp_keepalives_count', '4', false),
+        set_config('idle_in_transaction_session_timeout', '5min', false),
         set_config('jit', 'off', false), set_config('plan_cache_mode', 'force_custom_plan', false),
         set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false)
 """
@@ -185,17 +186,19 @@ def sqlite_path(location: str) -> Path | None:
     return Path(location).expanduser()
 
 
-def create_private_file(path: Path) -> None:
-    """Leaves a file that exists as it is. SQLite gives its side files the same mode."""
+def _create_private_file(path: Path) -> None:
+    """Leaves a file that holds anything as it is. SQLite gives its side files the same mode."""
     if not path.exists():  # Closing a file that this process has open in SQLite would drop its locks.
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+    elif path.is_file() and not path.stat().st_size:
+        path.chmod(0o600)
 
 
 def _sqlite_engine(path: Path, create: bool, timeout: float) -> Engine:
     try:
         if create:
-            create_private_file(path)
+            _create_private_file(path)
         path.stat()
     except OSError as error:
         raise MissingInputError(f"{path}: {error.strerror}") from error

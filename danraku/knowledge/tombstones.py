@@ -16,24 +16,29 @@ def digests(connection: Connection, names: Iterable[str]) -> list[str]:
 
 
 def sender_name(address: str) -> str:
-    """No id and no Message-ID holds a space."""
-    return f"from {address.casefold()}"
+    """No id and no Message-ID holds a line feed."""
+    return f"from\n{address.casefold()}"
 
 
-def covered(connection: Connection, mails: Sequence[tuple[str, str | None]]) -> set[str]:
-    """The ids of those of the (id, sender) pairs that are forgotten."""
+def covered(connection: Connection, mails: Sequence[tuple[str, str | None, str | None]]) -> set[str]:
+    """The ids of those of the (id, Message-ID, sender) triples that are forgotten."""
     if connection.scalar(select(tombstones.c.digest).limit(1)) is None:
         return set()
-    names = [(id, name) for id, sender in mails for name in (id, sender and sender_name(sender)) if name]
+    names = [
+        (id, name)
+        for id, message_id, sender in mails
+        for name in (id, message_id, sender and sender_name(sender))
+        if name
+    ]
     asked = digests(connection, (name for _, name in names))
     found = values_in(connection, tombstones.c.digest, tombstones.c.digest, asked)
     return {id for (id, _), digest in zip(names, asked, strict=True) if digest in found}
 
 
-def bury(connection: Connection, cause: str, names: Iterable[str]) -> None:
-    """`cause` is the name that was asked to be forgotten, by which `lift` undoes all of this."""
-    first, *others = digests(connection, (cause, *names))
-    put(connection, tombstones, [{"digest": digest, "cause": first} for digest in others])
+def bury(connection: Connection, name: str, ids: Iterable[str]) -> None:
+    """Buries what was asked to be forgotten, and the ids that it matched. `lift` undoes both by that name."""
+    buried = digests(connection, dict.fromkeys((name, *ids)))
+    put(connection, tombstones, [{"digest": digest, "cause": buried[0]} for digest in buried])
 
 
 def is_known(connection: Connection, name: str) -> bool:

@@ -35,7 +35,6 @@ def test_a_lease_keeps_other_workers_off_until_it_runs_out(store):
     assert claimed(store, "two", lease=-1) == [id_of(THANKS)]
     assert claimed(store, "three") == [id_of(THANKS)]
     assert claimed(store, "four") == []
-    assert backlog.claimants(store) == {"one", "three"}
     assert overview.queue(store).backlog == 3
 
 

@@ -18,6 +18,7 @@ def draft(*answers):
     facts = dict.fromkeys(("thread_id", "subject", "topic", "list_id", "language"), "")
     return facts | {
         "key_sentence": "How?",
+        "key_paragraph": 0,
         "question": part("q", "How?"),
         "details": [],
         "answers": list(answers),

@@ -44,6 +44,7 @@ def test_a_list_owners_day(run, db, mbox, tmp_path):
     for what in ("messages", "qa", "chunks"):
         assert "duplex" in run("export", what, "--db", db, "--format", "markdown").out
     assert "1 (1 solved, 0 answered, 0 open)" in run("status", "--db", db).out
+    assert run("raw", id_of(ANSWER), "--db", db).out.encode() == ANSWER
     assert "0 analysed" in run("reprocess", "--db", db, "--outdated").err
     assert "3 analysed" in run("reprocess", "--db", db, "--outdated", "--threshold", 0.9).err
 

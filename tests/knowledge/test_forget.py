@@ -53,7 +53,7 @@ def test_forgotten_mail_does_not_come_back_until_that_is_undone(store):
     deliver(store, QUESTION, SECRET)
     forget.forget(store, names=["<q@example.org>"], senders=["mallory@example.org"])
     again = [b"Received: from relay\n" + QUESTION, SECRET, SECRET_ANSWER]
-    assert ingest(store, *again).forgotten == 3
+    assert ingest(store, *again, mail("q", "An archive has changed this copy.")).forgotten == 4
     intake.add(store, [intake.unparsed(QUESTION)])
     work(store)
     assert overview.counts(store).mails == 0

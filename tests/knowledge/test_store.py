@@ -9,11 +9,23 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from danraku.errors import ConfigError, DataError, MissingInputError, TemporaryError, UsageError
-from danraku.knowledge import bulk, changes, copying, forget, intake, overview, reads, unread
+from danraku.knowledge import bulk, changes, copying, forget, intake, overview, packing, reads, unread
 from danraku.knowledge.consistency import faults
-from danraku.knowledge.schema import VERSION_TABLE, anchors, mails, messages, metadata
+from danraku.knowledge.schema import VERSION_TABLE, anchors, mails, messages, metadata, records
 from danraku.knowledge.store import Store
-from tests.knowledge.mails import ANSWER, LIST, QUESTION, THANKS, add, contents, deliver, id_of, ingest, mail
+from tests.knowledge.mails import (
+    ANSWER,
+    LIST,
+    QUESTION,
+    THANKS,
+    add,
+    contents,
+    deliver,
+    id_of,
+    ingest,
+    mail,
+    normalizer,
+)
 from tests.postgres import Cluster
 
 
@@ -39,6 +51,17 @@ def test_stored_files_are_private(tmp_path):
         copying.backup(store, tmp_path / "new" / "backup")
         modes = [stat.S_IMODE(path.stat().st_mode) for path in sorted(tmp_path.rglob("*"))]
     assert modes == [0o700, 0o600, 0o600, 0o600, 0o600]
+
+
+def test_an_empty_file_that_becomes_a_store_becomes_private(tmp_path):
+    (tmp_path / "kb.db").touch(0o644)
+    Store(tmp_path / "kb.db", create=True).close()
+    assert stat.S_IMODE((tmp_path / "kb.db").stat().st_mode) == 0o600
+
+
+def test_blobs_of_the_first_format_can_be_read():
+    blob = bytes.fromhex("28b52ffd243e9d00001822227d04006d672e55c400d0c4007daf0002ea3c71ad")
+    assert packing.unpack(blob) == {"act": "answer", "lists": [""], "url": None, "from": "Content-Type"}
 
 
 def test_a_newer_format_is_refused(store):
@@ -216,3 +239,14 @@ def test_check_names_what_is_wrong(db):
             f"messages: {id_of(ANSWER)} is misplaced",
             f"anchors: those of thread {id_of(QUESTION)} are wrong",
         ]
+
+
+def test_reprocess_mends_a_damaged_record(store):
+    deliver(store, QUESTION, ANSWER)
+    before = contents(store)
+    with store.writing() as connection:
+        connection.execute(records.update().values(data=b"noise"))
+    with pytest.raises(DataError, match="danraku check"):
+        reads.message(store, id_of(ANSWER))
+    bulk.Bulk(store, normalizer()).reprocess()
+    assert contents(store) == before

@@ -12,6 +12,9 @@ from sqlalchemy import Connection
 
 from danraku.knowledge.entries import Entry, Statement
 
+POSTGRESQL_TABLES: tuple[str, ...] = ()
+"""The index's tables there, which `forget` writes anew."""
+
 
 @dataclass(slots=True)
 class Prepared:
