@@ -2,10 +2,13 @@
 
 import os
 import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, TypeVar
+
+from danraku.errors import TemporaryError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -42,22 +45,35 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], jobs:
     if len(first) < 2:
         yield from map(function, chain(first, items))
         return
-    from concurrent.futures import Future, ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 
     with ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(function,)) as pool:
         queued: deque[Future[Result]] = deque()
-        for item in chain(first, items):
-            queued.append(pool.submit(_work, item))
-            if len(queued) >= jobs * _QUEUED_PER_JOB:
+        try:
+            for item in chain(first, items):
+                queued.append(pool.submit(_work, item))
+                if len(queued) >= jobs * _QUEUED_PER_JOB:
+                    yield queued.popleft().result()
+            while queued:
                 yield queued.popleft().result()
-        while queued:
-            yield queued.popleft().result()
+        except BrokenExecutor as error:
+            raise TemporaryError("a worker process died, perhaps for lack of memory; try fewer --jobs") from error
 
 
 def _start_worker(function: Callable[[Any], Any]) -> None:
     global _worker_function
     _worker_function = function
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    """An orphan would wait for work for ever, and keep its parent's database connection and locks alive."""
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _work(item: Any) -> Any:

@@ -1,5 +1,6 @@
 """The record that a message becomes. Lines are those of `body`, counted from 1; docs/record.md has the details."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Final, Literal, TypedDict, get_args
 
@@ -80,6 +81,6 @@ class Correction:
     joined: dict[int, bool] = field(default_factory=dict)
 
 
-def zones_by_line(zones: list[ZoneRun]) -> dict[int, Zone]:
+def zones_by_line(zones: Iterable[ZoneRun]) -> dict[int, Zone]:
     """Blank lines inside a run get its zone too."""
     return {line: zone for first, last, zone in zones for line in range(first, last + 1)}

@@ -6,7 +6,7 @@ from enum import Enum
 import numpy as np
 from numpy.typing import NDArray
 
-from danraku.models.lines import CLOSING, CODE, PROSE, QUOTE, Lines, changes, run_bounds
+from danraku.models.lines import CLOSING, CODE, PROSE, QUOTE, Lines, changes, run_bounds, term_uses
 from danraku.models.network import Bag, Floats, Rows, neighbours, stack_measures
 from danraku.models.units import END, KANJI, Indices, TermSets, Units, ranges
 from danraku.models.zone_features import closeness, size
@@ -157,7 +157,7 @@ def _cohesion(
         return [np.sqrt(hits / (np.bincount(group, minlength=count) + 1)), 1 - closeness(hits)]
 
     (above_group, above_at), (below_group, below_at) = chosen(units.is_term, *above), chosen(units.is_term, *below)
-    first_use, last_use = _uses(units, lines.row_message)
+    first_use, last_use = term_uses(units, lines.row_message)
     in_above = TermSets(count, above_group, units.term[above_at]).hold(below_group, units.term[below_at])
     in_below = TermSets(count, below_group, units.term[below_at]).hold(above_group, units.term[above_at])
     in_first_sentence = below_at < sentences[1][below_group]
@@ -179,16 +179,3 @@ def _cohesion(
         size(np.bincount(below_group, minlength=count)),
         size(np.bincount(above_group, minlength=count)),
     ]
-
-
-def _uses(units: Units, row_message: Indices) -> tuple[Indices, Indices]:
-    """For each unit that is a term, where its message first and last uses that term."""
-    at = np.flatnonzero(units.is_term)
-    first_use, last_use = np.zeros((2, len(units.kind)), np.intp)
-    if len(at):
-        keys = (row_message[units.line[at]] << 32) + units.term[at]
-        order = np.argsort(keys, kind="stable")
-        at = at[order]
-        first, last = run_bounds(changes(keys[order]))
-        first_use[at], last_use[at] = at[first], at[last]
-    return first_use, last_use

@@ -19,6 +19,7 @@ _SHOWN_AT_START, _SHOWN_AT_END = 3, 2
 _MOST_HEADER = 200
 _QUOTE_MARKS = [ord(mark) for mark in "|:》≫»"]
 _LONGEST_NAME = 6
+_LEAST_WRAP = 68
 
 
 @dataclass(slots=True)
@@ -88,6 +89,7 @@ class Lines:
         pick = itemgetter(*filled[self.shown].tolist(), 0)  # the extra index makes it a tuple even for one row
         self.row_texts: tuple[str, ...] = pick(stripped)[:-1]
         self.row_indent: Indices = np.fromiter(map(str.index, pick(every), self.row_texts), np.intp)
+        self.row_length: Indices = np.fromiter(map(len, self.row_texts), np.intp)
         self.row_message: Indices = self.message[self.shown]
         self.units = Units(self.row_texts)
 
@@ -104,7 +106,17 @@ class Lines:
         angles = np.flatnonzero(units.character == ord(">"))
         line = units.line[angles]
         has_mark[line[angles - units.start[line] <= _LONGEST_NAME]] = True
-        return has_mark
+        return has_mark | self.may_be_remainder
+
+    @cached_property
+    def may_be_remainder(self) -> NDArray[np.bool_]:
+        """For each row, whether it could be the end of the quoted line above, wrapped off by a mail program."""
+        units = self.units
+        is_marked, is_tight = self.is_marked[self.shown], (self.gap[self.shown] == 0) & ~changes(self.row_message)
+        between_quotes = ~is_marked & is_tight & np.roll(is_marked, 1) & np.roll(is_marked & is_tight, -1)
+        would_not_fit = np.roll(self.row_length, 1) + units.length[units.start] >= _LEAST_WRAP
+        remainders: NDArray[np.bool_] = between_quotes & would_not_fit & (self.row_length < _LEAST_WRAP // 2)
+        return remainders
 
     @cached_property
     def is_reply(self) -> NDArray[np.bool_]:
@@ -117,3 +129,16 @@ def terms_in(headers: Sequence[str], units: Units, header_of_line: Indices) -> N
     header = Units([text[:_MOST_HEADER].replace("\n", " ") for text in headers])
     sets = TermSets(len(headers), header.line[header.is_term], header.term[header.is_term])
     return units.is_term & sets.hold(header_of_line[units.line], units.term)
+
+
+def term_uses(units: Units, row_message: Indices) -> tuple[Indices, Indices]:
+    """For each unit that is a term, where its message first and last uses that term. For another, itself."""
+    at = np.flatnonzero(units.is_term)
+    first_use, last_use = np.arange(len(units.kind)), np.arange(len(units.kind))
+    if len(at):
+        keys = (row_message[units.line[at]] << 32) + units.term[at]
+        order = np.argsort(keys, kind="stable")
+        at = at[order]
+        first, last = run_bounds(changes(keys[order]))
+        first_use[at], last_use[at] = at[first], at[last]
+    return first_use, last_use

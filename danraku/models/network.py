@@ -107,8 +107,7 @@ def softmax(scores: Floats) -> Floats:
 
 
 def sigmoid(scores: Floats) -> Floats:
-    shares: Floats = 0.5 + 0.5 * np.tanh(scores / 2)
-    return shares
+    return (0.5 + 0.5 * np.tanh(scores / 2)).astype(np.float32)
 
 
 class Network:
@@ -122,7 +121,7 @@ class Network:
         self.scale = np.float32(arrays["scale"])
         self.sharpness = np.float32(arrays["sharpness"])
         self.layers: list[tuple[Floats, Floats]] = [
-            (arrays[f"weights{depth}"] / WEIGHT_STEPS, arrays[f"bias{depth}"].astype(np.float32))
+            ((arrays[f"weights{depth}"] / WEIGHT_STEPS).astype(np.float32), arrays[f"bias{depth}"].astype(np.float32))
             for depth in range(sum(name.startswith("weights") for name in arrays))
         ]
 
@@ -132,9 +131,10 @@ class Network:
     def inputs(self, rows: Rows) -> Floats:
         """The pooled bags and then the measures, counted in activation steps."""
         pooled = [self._pool(bag, place) for place, bag in enumerate(rows.bags)]
-        inputs = np.concatenate([*pooled, rows.measures], axis=1)
+        inputs: Floats = np.concatenate([*pooled, rows.measures], axis=1)
         inputs *= ACTIVATION_STEPS
-        return np.rint(inputs, out=inputs)
+        np.rint(inputs, out=inputs)
+        return inputs
 
     def scores_from(self, inputs: Floats, contexts: Sequence[Sequence[View]]) -> Floats:
         hidden = self._layer(0, inputs)

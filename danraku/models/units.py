@@ -68,7 +68,8 @@ def mix(first: Hashes, second: Hashes) -> Hashes:
 def ranges(starts: Indices, counts: Indices) -> Indices:
     """The indices of all the ranges, end to end."""
     ends = np.cumsum(counts)
-    return np.repeat(starts - (ends - counts), counts) + np.arange(ends[-1] if len(ends) else 0)
+    indices: Indices = np.repeat(starts - (ends - counts), counts) + np.arange(ends[-1] if len(ends) else 0)
+    return indices
 
 
 def _grams(values: Hashes, is_end: NDArray[np.bool_], salt: int) -> Hashes:
@@ -134,7 +135,8 @@ class Units:
 
     @cached_property
     def term(self) -> Hashes:
-        return np.where(self.kind == KANJI, self.grams[1], self.grams[0])
+        terms: Hashes = np.where(self.kind == KANJI, self.grams[1], self.grams[0])
+        return terms
 
     @cached_property
     def stops(self) -> Indices:

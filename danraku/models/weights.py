@@ -17,7 +17,7 @@ SHIPPED = Path(__file__).with_name("shipped")
 
 def load_arrays(path: Path) -> Arrays:
     try:
-        with np.lib.npyio.NpzFile(path, allow_pickle=False) as archive:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
             return dict(archive)
     except OSError as error:
         raise MissingInputError(f"{path}: {error.strerror}") from error

@@ -25,8 +25,8 @@ def zone_rows(lines: Lines) -> Rows:
     units, message = lines.units, lines.row_message
     gap = lines.gap[lines.shown]
     is_marked = lines.is_marked[lines.shown]
-    paragraph = np.cumsum(changes(message) | (gap > 0) | changes(is_marked))
-    stretch = np.cumsum(changes(message) | changes(is_marked))
+    paragraph = np.cumsum(changes(message) | (gap > 0) | changes(is_marked), dtype=np.intp)
+    stretch = np.cumsum(changes(message) | changes(is_marked), dtype=np.intp)
     first = run_bounds(changes(paragraph))[0]
     bags = [
         Bag(units.grams, units.count),
@@ -44,9 +44,7 @@ def zone_rows(lines: Lines) -> Rows:
 
 
 def _shape(lines: Lines) -> list[NDArray[np.generic]]:
-    rows = len(lines.shown)
-    length = np.fromiter(map(len, lines.row_texts), np.intp, rows)
-    indent = lines.row_indent
+    length, indent = lines.row_length, lines.row_indent
     kinds = lines.units.characters_by_kind()
     visible = kinds.sum(axis=1)
     message = lines.row_message
@@ -74,7 +72,7 @@ def _place(lines: Lines, paragraph: Indices) -> list[NDArray[np.generic]]:
     starts_message = changes(message)
     gap_below = _beside(gap, message)[1]
     columns: list[NDArray[np.generic]] = [gap > 0, gap > 1, gap_below > 0, gap_below > 1, lines.is_reply, is_marked]
-    columns += (lines.may_be_marked, is_marked & ~lines.is_reply)
+    columns += (lines.may_be_marked, lines.may_be_remainder, is_marked & ~lines.is_reply)
     for first, last in (run_bounds(starts_message), run_bounds(changes(paragraph))):
         columns += (closeness(index - first), closeness(last - index), size(index - first), size(last - index))
     first, last = run_bounds(starts_message)
@@ -125,7 +123,7 @@ def _items(lines: Lines, paragraph: Indices) -> list[NDArray[np.generic]]:
     item = run_bounds(is_item | changes(paragraph))[0]
     earlier_item = run_bounds(is_item | changes(message))[0]
     is_stopped = np.isin(units.character[units.end - 2], _STOPS)
-    stopped = np.cumsum(is_stopped) - is_stopped
+    stopped = np.cumsum(is_stopped, dtype=np.intp) - is_stopped
     _, opening, alike = np.unique((message << 32) + units.token[units.start], return_inverse=True, return_counts=True)
     return [
         is_item,
@@ -143,7 +141,8 @@ def _items(lines: Lines, paragraph: Indices) -> list[NDArray[np.generic]]:
 
 def _name_parts(units: Units) -> NDArray[np.uint32]:
     """One hiragana says nothing about a name, so these count in pairs."""
-    return np.where(units.kind == HIRAGANA, units.grams[1], units.grams[0])
+    parts: NDArray[np.uint32] = np.where(units.kind == HIRAGANA, units.grams[1], units.grams[0])
+    return parts
 
 
 def _beside(values: Indices, message: Indices) -> tuple[Indices, Indices]:

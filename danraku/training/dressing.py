@@ -73,6 +73,8 @@ class Wardrobe:
             lines = _rewrap(lines, random, is_japanese)
         if random.random() < 0.3:
             lines = self._requote(lines, random, is_japanese)
+        elif not is_japanese and random.random() < 0.15:
+            lines = [piece for line in lines for piece in _wrap_quote(line)]
         if random.random() < 0.8 and not any(line.zone in ("signature", "footer") for line in lines):
             outfit = random.choice(self._outfits[is_japanese])
             lines = self._frame(lines, outfit, random, is_japanese)
@@ -176,6 +178,13 @@ def _rewrap(lines: list[MarkedLine], random: Random, is_japanese: bool) -> list[
         pieces = [piece for part in (indent + text).split("\n") for piece in _wrap(part, width, is_japanese)]
         wrapped += [MarkedLine(piece, zone, None if at else run[0].joined, is_key) for at, piece in enumerate(pieces)]
     return wrapped
+
+
+def _wrap_quote(line: MarkedLine) -> list[MarkedLine]:
+    """As a mail program does that wraps a quoted line and leaves its remainder with no mark."""
+    if line.zone != "quote" or not 72 < len(line.text) < 100:
+        return [line]
+    return [line._replace(text=piece) for piece in _wrap(line.text, 72, is_japanese=False)]
 
 
 def _wrap(text: str, width: int, is_japanese: bool) -> list[str]:

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,8 @@ _COARSE = {"list": "prose", "closing": "signature"}
 _RESAMPLES = 1000
 
 
-class Score(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Score:
     value: float
     low: float
     high: float

@@ -52,7 +52,8 @@ def zone_lesson(examples: Sequence[Example], teacher: Network | None = None) -> 
         shares = softmax(scores)
         wanted = (shares + np.float32(1e-12)) * (allowed | (zones == UNSETTLED)[:, None])
         slope = _slope(shares, wanted / wanted.sum(axis=1, keepdims=True), zones != UNSETTLED, taught)
-        return slope * weights[:, None]
+        slope *= weights[:, None]
+        return slope
 
     return Lesson(rows, gradient)
 

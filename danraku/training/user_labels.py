@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from danraku.errors import DataError
 from danraku.mail.parse import parse_message
@@ -51,7 +51,7 @@ def corrected_examples(store: "Store") -> list[Example]:
                 "breaks": {line: "join" if joined else "keep" for line, joined in decisions.lines.joined.items()},
             },
         )
-    present = (cast("StoredMessage", row) for row in changes.messages(store) if "deleted" not in row)
+    present = (row for row in changes.messages(store) if "deleted" not in row)
     for stored in list(islice(present, _MOST_UNCORRECTED)):
         examples.setdefault(stored["id"], example(stored, {"message_id": stored["id"]}))
     return list(examples.values())

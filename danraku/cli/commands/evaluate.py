@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -26,6 +27,6 @@ def command(
     examples = [example for example in labelled_examples(inputs, labels) if len(example.label) > 1]
     scores = score_records(examples, records_of(examples, normalizer))
     if form == "jsonl":
-        write_jsonl({"measure": measure, **score._asdict()} for measure, score in scores.items())
+        write_jsonl({"measure": measure, **asdict(score)} for measure, score in scores.items())
     else:
         write_text("".join(f"{measure:22}{score}  of {score.count}\n" for measure, score in scores.items()))
