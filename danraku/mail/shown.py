@@ -15,6 +15,7 @@ MARKER = re.compile(r"\x1b\][89];\d{1,20}\x07")
 """NeoMutt starts its own lines with this. The number is its secret, so that a mail cannot forge them."""
 
 _BASE64 = re.compile(rb"\s*[A-Za-z0-9+/=]*[ \t]*(?:\r?\n|$)")
+_QUOTED_PRINTABLE = re.compile(rb"=\r?\n|(?:=[0-9A-F]{2}){2}")
 _SIGNS_OF_TRANSPORT = ("content-type", "content-transfer-encoding", "mime-version", "received", "message-id")
 
 
@@ -28,7 +29,9 @@ def is_raw(data: bytes) -> bool:
     if MARKER.match(body[:30].decode("latin-1")):
         return False
     encoding = fields.get("content-transfer-encoding", "").strip().lower()
-    if (encoding == "base64" and not _BASE64.match(body)) or (encoding == "quoted-printable" and not body.isascii()):
+    if encoding == "base64" and not _BASE64.match(body):
+        return False
+    if encoding == "quoted-printable" and not body.isascii() and not _QUOTED_PRINTABLE.search(body):
         return False
     return any(name in fields for name in _SIGNS_OF_TRANSPORT) or b"=?" in data[:body_start]
 

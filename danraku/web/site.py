@@ -1,0 +1,41 @@
+"""What every route works with, and the parameters that pages and API share."""
+
+from dataclasses import dataclass
+from typing import Annotated, TypeVar
+
+from fastapi import Depends, Query, Request
+
+from danraku.errors import MissingInputError
+from danraku.filters.pipeline import Normalizer
+from danraku.knowledge.store import Store
+from danraku.web.pasting import Pasting
+
+Found = TypeVar("Found")
+
+LONGEST_QUESTION = 2000
+LAST_OFFSET = 10_000_000
+
+Question = Annotated[str, Query(max_length=LONGEST_QUESTION, description="A question or a few words.")]
+PageNumber = Annotated[int, Query(ge=1, le=LAST_OFFSET)]
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    store: Store
+    normalizer: Normalizer
+    pasting: Pasting
+    read_only: bool
+
+
+async def _site(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+Here = Annotated[Site, Depends(_site)]
+
+
+def required(found: Found | None, kind: str, id: str) -> Found:
+    if not found:
+        raise MissingInputError(f"no {kind} has the id {id[:100]}")
+    return found
