@@ -26,6 +26,8 @@ from danraku.training.splits import split_of
 TEACHER: Final = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 Teacher = Callable[[Sequence[str]], Matrix]
+Vocabulary = dict[str, tuple[str, float]]
+"""For each folded word, its usual spelling and its frequency in general text."""
 
 _DIMENSIONS: Final = 128
 _GENERAL_WORDS: Final = {"ja": 36_000, "en": 21_000}
@@ -58,12 +60,12 @@ def build(corpus: Path) -> None:
     save_arrays(PATH, distil(choose_vocabulary(threads.values()), sentences, ask_teacher), compress=False)
 
 
-def choose_vocabulary(texts_by_thread: Iterable[Iterable[str]]) -> dict[str, tuple[str, float]]:
-    """For each folded word, the spelling to show the teacher and the word's frequency in general text."""
+def general_words(most_by_language: dict[str, int]) -> Vocabulary:
+    """The most frequent words of general text."""
     import wordfreq
 
-    vocabulary: dict[str, tuple[str, float]] = {}
-    for language, most in _GENERAL_WORDS.items():
+    vocabulary: Vocabulary = {}
+    for language, most in most_by_language.items():
         frequencies: dict[str, float] = defaultdict(float)
         spellings: dict[str, str] = {}
         for entry, frequency in wordfreq.get_frequency_dict(language).items():
@@ -75,6 +77,11 @@ def choose_vocabulary(texts_by_thread: Iterable[Iterable[str]]) -> dict[str, tup
         for word in sorted(frequencies, key=frequencies.__getitem__, reverse=True)[:most]:
             if word not in vocabulary or frequencies[word] > vocabulary[word][1]:
                 vocabulary[word] = (spellings[word], frequencies[word])
+    return vocabulary
+
+
+def choose_vocabulary(texts_by_thread: Iterable[Iterable[str]]) -> Vocabulary:
+    vocabulary = general_words(_GENERAL_WORDS)
     threads = Counter(word for texts in texts_by_thread for word in sorted({w for text in texts for w in _words(text)}))
     for word, count in threads.items():
         if count >= _FEWEST_THREADS and word.isalpha():
@@ -84,7 +91,7 @@ def choose_vocabulary(texts_by_thread: Iterable[Iterable[str]]) -> dict[str, tup
     return vocabulary
 
 
-def distil(vocabulary: dict[str, tuple[str, float]], sentences: Sequence[str], teach: Teacher) -> Arrays:
+def distil(vocabulary: Vocabulary, sentences: Sequence[str], teach: Teacher) -> Arrays:
     by_key = dict(sorted({key_of(word): word for word in reversed(vocabulary)}.items()))
     words = list(by_key.values())
     spellings, frequencies = zip(*map(vocabulary.__getitem__, words), strict=True)

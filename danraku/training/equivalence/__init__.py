@@ -1,0 +1,1 @@
+"""Labels, fitting and scoring for the relations between sentences."""
