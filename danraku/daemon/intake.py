@@ -22,10 +22,11 @@ from danraku.daemon.pool import Pool
 from danraku.daemon.selection import Selection, has_short_header
 from danraku.daemon.settings import Settings
 from danraku.daemon.spool import Copy, Spool
-from danraku.daemon.tagging import NO_ID
+from danraku.daemon.tagging import NO_ID, unparsed_id
 from danraku.daemon.worker import Job
 from danraku.daemon.worker_main import describe
 from danraku.errors import DanrakuError
+from danraku.mail.limits import MAX_MESSAGE_BYTES
 
 log = logging.getLogger(__name__)
 
@@ -80,6 +81,8 @@ class Editors:
         await asyncio.gather(*(pool.stop() for pool in (self._tagging, self._annotating) if pool))
 
     async def edit(self, raw: bytes, is_list_mail: bool) -> Edit:
+        if len(raw) > MAX_MESSAGE_BYTES:  # No worker would read it, and copying it to one would hold up the loop.
+            return Edit().with_id(await asyncio.to_thread(unparsed_id, raw))
         if self._annotating and is_list_mail:
             message_id, edit = await asyncio.gather(_ask(self._tagging, raw), _ask(self._annotating, raw))
         else:

@@ -57,11 +57,10 @@ class Pipe:
         return Annotator(self.mode, self.rewrite_dkim_signed, self.method, self.threshold, self.model)(raw)
 
     def _store(self, db: str, raw: bytes) -> None:
-        from danraku.daemon.storing import unparsed
         from danraku.knowledge import intake
         from danraku.knowledge.store import Store
 
-        incoming = self._guarded("is stored unparsed", lambda: intake.identify(raw)) or [unparsed(raw)]
+        incoming = self._guarded("is stored unparsed", lambda: intake.identify(raw)) or [intake.unparsed(raw)]
         with Store(db, create=True, timeout=_LONGEST_LOCK_WAIT) as store:
             intake.add(store, incoming)
         self._guarded("is stored, and waits for analysis", lambda: self._analyse(db))

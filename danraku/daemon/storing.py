@@ -2,12 +2,9 @@
 
 import socket
 from collections.abc import Iterable
-from dataclasses import replace
 
-from danraku.daemon.tagging import unparsed_id
 from danraku.knowledge import intake
 from danraku.knowledge.store import Store
-from danraku.mail.limits import MAX_HEADER_BYTES
 
 BATCH_MAILS = 1000
 BATCH_BYTES = 4_000_000
@@ -29,11 +26,7 @@ def identified(mails: Iterable[bytes], *, suspect: bool) -> list[intake.Incoming
     found = []
     for raw in mails:
         try:
-            found += [unparsed(raw)] if suspect else intake.identify(raw)
+            found += [intake.unparsed(raw)] if suspect else intake.identify(raw)
         except Exception:
-            found.append(unparsed(raw))
+            found.append(intake.unparsed(raw))
     return found
-
-
-def unparsed(raw: bytes) -> intake.Incoming:
-    return replace(intake.unparsed(raw[:MAX_HEADER_BYTES]), id=unparsed_id(raw), raw=raw)

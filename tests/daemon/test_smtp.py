@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from danraku.knowledge import backlog
 from danraku.mail.parse import parse_message
 from tests.daemon.harness import LIST, PATIENCE, Daemon, below_our_headers, list_mail, private_mail, wait_for
 from tests.daemon.next_hop import EXTENSIONS, NextHop
@@ -16,7 +17,13 @@ from tests.daemon.next_hop import EXTENSIONS, NextHop
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
     with NextHop() as hop:
-        config = {"next_hop": hop.address, "lists": [LIST], "next_hop_timeout": 5, "deadline": 60, "log_level": "debug"}
+        config = {
+            "next_hop": hop.address,
+            "lists": [LIST],
+            "next_hop_timeout": 10,
+            "deadline": 60,
+            "log_level": "debug",
+        }
         with Daemon(tmp_path_factory.mktemp("relay"), "smtp", "lmtp", **config) as daemon:
             yield daemon, hop
 
@@ -208,12 +215,14 @@ def test_a_client_that_drops_after_the_dot_does_not_stop_the_delivery(daemon, ho
     daemon.wait_until_stored("impatient")
 
 
-def test_a_mail_past_an_analysis_limit_goes_on_and_is_set_aside(daemon, hop):
-    raw = list_mail("too-long", b"x\r\n" * 300_000)
-    daemon.send(raw)
-    assert below_our_headers(hop.deliveries[0].raw) == raw
-    wait_for(lambda: daemon.metric("danraku_set_aside_messages") == 1)
-    assert raw in daemon.raws()
+def test_mail_past_an_analysis_limit_goes_on_and_is_set_aside_under_the_id_in_its_header(daemon, hop):
+    mails = [list_mail("too-long", b"x\r\n" * 300_000), list_mail("too-large", b"x" * 51_000_000 + b"\r\n")]
+    for raw in mails:
+        daemon.send(raw)
+    wait_for(lambda: daemon.metric("danraku_set_aside_messages") == 2)
+    headers, passed = zip(*(each.raw.split(b"\r\n", 1) for each in hop.deliveries), strict=True)
+    assert set(headers) == {f"X-Danraku-Id: {each.id}".encode() for each in backlog.set_aside(daemon.store)}
+    assert set(passed) == set(mails) <= set(daemon.raws())
 
 
 def test_500_open_connections(daemon, hop):
