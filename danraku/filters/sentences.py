@@ -34,3 +34,4 @@ _SENTENCE = re.compile(
 
 split_sentences = _SENTENCE.findall
 find_sentences = _SENTENCE.finditer
+replace_sentences = _SENTENCE.sub

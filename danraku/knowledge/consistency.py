@@ -12,14 +12,19 @@ from danraku.knowledge.schema import (
     backlog,
     corrections,
     deletions,
+    documents,
     duplicates,
+    embeddings,
     entries,
     mails,
     memberships,
     messages,
+    profiles,
     records,
+    topics,
     unread_threads,
 )
+from danraku.knowledge.search import index
 from danraku.knowledge.sql import all_rows, last_cursor
 from danraku.knowledge.store import Store
 from danraku.knowledge.threads import Forest
@@ -31,6 +36,8 @@ _REFERENCES = (
     (messages.c.guess, messages.c.id),
     (duplicates.c.id, entries.c.id),
     (duplicates.c.earlier, entries.c.id),
+    *((table.c.id, entries.c.id) for table in (documents, profiles, embeddings)),
+    (topics.c.id, profiles.c.id),
 )
 
 
@@ -46,6 +53,7 @@ def faults(store: Store) -> Iterator[str]:
         yield from _loose_rows(connection)
         yield from _wrong_threads(connection)
         yield from _wrong_cursors(connection)
+        yield from index.faults(connection)
 
 
 def _damaged_blobs(connection: Connection) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import Final
 
-from sqlalchemy import Connection, exists, select, union_all
+from sqlalchemy import Connection, exists, literal, select, union_all
 
 from danraku.knowledge.schema import corrections, duplicates, entries
 from danraku.knowledge.sql import delete_in, new_cursors, put, rows_in, update_by_id, values_in
@@ -16,12 +16,12 @@ is_judged: Final = exists().where(
     corrections.c.id == duplicates.c.id, corrections.c.kind == "duplicate", corrections.c.target == duplicates.c.earlier
 )
 links: Final = union_all(
-    select(duplicates.c.id, duplicates.c.earlier).where(~is_judged),
-    select(corrections.c.id, corrections.c.target).where(
+    select(duplicates).where(~is_judged),
+    select(corrections.c.id, corrections.c.target, literal(1.0)).where(
         corrections.c.kind == "duplicate", corrections.c.value == "yes"
     ),
 ).subquery("links")
-"""The links in force, as `id` and `earlier`. A confirmed link outlives its entries, so join it with `entries`."""
+"""The links in force, as `id`, `earlier` and `probability`. A confirmed one outlives its entries: join them."""
 
 
 def replace_links(connection: Connection, found: Mapping[str, Mapping[str, float]]) -> None:

@@ -47,7 +47,9 @@ class Statement(TypedDict):
 
     text: str
     sources: list[str]
-    """The answers that say it, named as in `best_answer`."""
+    """The answers that say it, named as in `best_answer`. The first has it in the words of `text`."""
+    wordings: list[str]
+    """The sentence of each source."""
 
 
 class Draft(TypedDict):

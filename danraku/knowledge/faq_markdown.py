@@ -1,10 +1,12 @@
 """An entry as a section of a Markdown FAQ. Mail text renders as that same text, never as markup."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from urllib.parse import quote
 
 from danraku.filters import markdown
-from danraku.knowledge.entries import Draft, Origin, Part
+from danraku.filters.sentences import replace_sentences
+from danraku.knowledge.entries import Draft, Origin, Part, Section, name_of
 
 _WORDS = {
     "en": {
@@ -20,6 +22,9 @@ _WORDS = {
         "worked": "confirmed to work",
         "failed": "did not help",
         "superseded": "corrected by answer {}",
+        "asked": "asked {} times",
+        "also": " (also in answer {})",
+        "see": "(See answer {}.)",
     },
     "ja": {
         "solved": "解決済み",
@@ -34,19 +39,24 @@ _WORDS = {
         "worked": "解決を確認",
         "failed": "解決せず",
         "superseded": "回答 {} で訂正",
+        "asked": "質問 {} 回",
+        "also": "（回答 {} も同旨）",
+        "see": "（回答 {} を参照）",
     },
 }
 
 
-def entry_markdown(draft: Draft) -> str:
+def entry_markdown(draft: Draft, times_asked: int = 1) -> str:
     words = _WORDS["ja" if draft["language"] == "ja" else "en"]
     title = markdown.escape_line(draft["topic"] or draft["key_sentence"] or "").replace(" #", r" \#")
     facts = [words[draft["status"]], *map(markdown.escape_line, draft["lists"])]
+    if times_asked > 1:
+        facts.insert(0, words["asked"].format(times_asked))
     blocks = [f"## {title or words['untitled']}", *_part(draft["question"], facts, words)]
     for detail in draft["details"]:
         blocks += (f"### {words['detail']}", *_part(detail, [], words))
     numbers = {answer["origin"]["id"]: number for number, answer in enumerate(draft["answers"], 1)}
-    for number, answer in enumerate(draft["answers"], 1):
+    for number, answer in enumerate(_folded(draft, words), 1):
         marks = [
             answer["superseded_by"] and f"**{words['superseded'].format(numbers[answer['superseded_by']])}**",
             number == 1 and draft["has_best"] and words["best"],
@@ -55,6 +65,36 @@ def entry_markdown(draft: Draft) -> str:
         ]
         blocks += (f"### {words['answer'].format(number)}", *_part(answer, [mark for mark in marks if mark], words))
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _folded(draft: Draft, words: dict[str, str]) -> Iterator[Part]:
+    """The answers, with a repeated statement only where it is said best. The first answer always stays whole."""
+    numbers = {name_of(answer["origin"]): number for number, answer in enumerate(draft["answers"], 1)}
+    changes: dict[int, dict[str, str]] = defaultdict(dict)
+    for statement in draft["statements"]:
+        first, *others = (numbers[source] for source in statement["sources"])
+        changes[first][statement["text"]] = statement["text"] + words["also"].format(
+            ", ".join(map(str, sorted(others)))
+        )
+        for number, wording in zip(others, statement["wordings"][1:], strict=True):
+            if number > 1:
+                changes[number][wording] = words["see"].format(first)
+
+    def prose(run: str, changed: dict[str, str]) -> str:
+        return replace_sentences(lambda found: found[0].replace(bare := found[0].strip(), changed.get(bare, bare)), run)
+
+    def section(each: Section, changed: dict[str, str]) -> Section:
+        paragraphs = [
+            [run if n % 2 else prose(run, changed) for n, run in enumerate(runs)] for runs in each["paragraphs"]
+        ]
+        return {**each, "paragraphs": paragraphs}
+
+    for number, answer in enumerate(draft["answers"], 1):
+        yield (
+            {**answer, "sections": [section(each, changes[number]) for each in answer["sections"]]}
+            if number in changes
+            else answer
+        )
 
 
 def _part(part: Part, facts: list[str], words: dict[str, str]) -> Iterator[str]:

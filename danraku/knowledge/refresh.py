@@ -17,7 +17,7 @@ from danraku.knowledge import duplicates, settings
 from danraku.knowledge.chunks import outdated_shapes
 from danraku.knowledge.corrections import Decisions, decisions_about
 from danraku.knowledge.dialogue import Act, ThreadReading, read_threads
-from danraku.knowledge.entries import Draft, choose_best, draft_entry, masked, name_of, present
+from danraku.knowledge.entries import Draft, choose_best, draft_entry, masked, name_of
 from danraku.knowledge.linking import MEMBERS, node_of
 from danraku.knowledge.packing import compress, pack, unpack
 from danraku.knowledge.posts import Post, TracedSegment, build_posts
@@ -101,7 +101,7 @@ def read(threads: Sequence[Thread]) -> list[Outcome]:
             lists = thread.members[posts[question.post].record["id"]].lists
             certainty = question.confidence if question.answers and question.post not in chosen else None
             drafted.append((outcome, draft_entry(posts, question, thread.id, urls, lists), certainty))
-    prepared = index.prepare([present(masked(draft), {}) for _, draft, _ in drafted])
+    prepared = index.prepare([masked(draft) for _, draft, _ in drafted])
     for (outcome, draft, certainty), each in zip(drafted, prepared, strict=True):
         draft["statements"] = each.statements
         outcome.prepared.append(each)

@@ -146,5 +146,29 @@ duplicates = _narrow_table(
     "duplicates", _key("id"), _key("earlier"), _required("probability", Double, index=True), Index(None, "earlier")
 )
 
+# Of the optional encoder, which is slow. A row counts while its digest is the entry's.
+embeddings = Table(
+    "embeddings",
+    metadata,
+    _key("id"),
+    _key("encoder", BigInteger),
+    _required("digest", BigInteger),
+    _required("vector", LargeBinary),
+)
+
 TABLES: Final = tuple(metadata.tables.values())
 """All but the search index, which is rebuilt from these."""
+
+# The search index. It also has `postings`, which differs by database: see `search.postings`.
+
+documents = Table(
+    "documents",
+    metadata,
+    # SQLite's rowid, which VACUUM keeps.
+    _key("number", BigInteger().with_variant(Integer, "sqlite")),
+    Column("id", Name, nullable=False, index=True, unique=True),
+    _required("digest", BigInteger),
+    _required("data", LargeBinary),
+)
+profiles = Table("profiles", metadata, _key("id"), _required("digest", BigInteger), _required("data", LargeBinary))
+topics = _narrow_table("topics", _key("key", BigInteger), _key("instant", BigInteger), _key("id"), Index(None, "id"))

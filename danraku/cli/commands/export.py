@@ -1,17 +1,9 @@
-from typing import Literal
-
 import click
 
 from danraku.cli.output import write_jsonl, write_text
+from danraku.cli.search_options import Status, list_option, status_option
 from danraku.cli.store_options import db_option
 from danraku.errors import UsageError
-
-Status = Literal["solved", "answered", "open"]
-
-
-def _statuses(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> list[Status]:
-    choice: click.Choice[Status] = click.Choice(("solved", "answered", "open"))
-    return [choice.convert(each.strip(), parameter, context) for value in values for each in value.split(",")]
 
 
 @click.command()
@@ -19,15 +11,8 @@ def _statuses(context: click.Context, parameter: click.Parameter, values: tuple[
 @db_option
 @click.option("--format", "form", type=click.Choice(("jsonl", "markdown")), default="jsonl")
 @click.option("--since", type=click.IntRange(min=0), metavar="CURSOR", help="Only what has changed or gone since.")
-@click.option(
-    "--status",
-    "statuses",
-    multiple=True,
-    callback=_statuses,
-    metavar="STATUS",
-    help="Only entries that are solved, answered or open. Repeat it, or use commas.",
-)
-@click.option("--list", "lists", multiple=True, metavar="LIST_ID", help="Only what came through this list. Repeatable.")
+@status_option
+@list_option
 @click.option("--max-chars", type=int, default=1000, help="The longest chunk. Only a block of code may exceed it.")
 @click.option("--mask/--no-mask", default=True, help="Hide addresses and phone numbers in entries and chunks.")
 def command(

@@ -183,6 +183,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("folder", "name"),
         sqlite_with_rowid=False,
     )
+    _create_search_tables()
     op.execute("INSERT INTO clock (id, position) VALUES (1, 0)")
     op.execute(sa.text("INSERT INTO settings VALUES ('salt', :salt)").bindparams(salt=secrets.token_hex(16)))
     if op.get_bind().dialect.name == "postgresql":
@@ -190,3 +191,50 @@ def upgrade() -> None:
         for table, column in (("mails", "raw"), ("records", "data"), ("messages", "context"), ("entries", "data")):
             op.execute(f"ALTER TABLE {table} ALTER {column} SET STORAGE EXTERNAL, ALTER {column} SET STATISTICS 0")
         op.execute("ALTER TABLE entries ALTER name SET STATISTICS 0")
+
+
+def _create_search_tables() -> None:
+    op.create_table(
+        "documents",
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), autoincrement=False, nullable=False),
+        sa.Column("id", Name, nullable=False),
+        sa.Column("digest", sa.BigInteger(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("number"),
+    )
+    op.create_index("documents_by_id", "documents", ["id"], unique=True)
+    op.create_table(
+        "embeddings",
+        sa.Column("id", Name, nullable=False),
+        sa.Column("encoder", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("digest", sa.BigInteger(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id", "encoder"),
+    )
+    op.create_table(
+        "profiles",
+        sa.Column("id", Name, nullable=False),
+        sa.Column("digest", sa.BigInteger(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "topics",
+        sa.Column("key", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("instant", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("id", Name, nullable=False),
+        sa.PrimaryKeyConstraint("key", "instant", "id"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("topics_by_id", "topics", ["id"])
+    if op.get_bind().dialect.name == "sqlite":
+        op.execute(
+            "CREATE VIRTUAL TABLE postings USING fts5(terms, content='', detail=none, columnsize=0, tokenize=ascii)"
+        )
+        return
+    op.execute("CREATE TABLE postings (number bigint PRIMARY KEY, terms tsvector NOT NULL)")
+    # Every term of every search reads the whole pending list, so it is kept at its shortest.
+    op.execute("CREATE INDEX postings_by_terms ON postings USING gin (terms) WITH (gin_pending_list_limit = 64)")
+    for table, column in (("postings", "terms"), ("documents", "data"), ("profiles", "data"), ("embeddings", "vector")):
+        op.execute(f"ALTER TABLE {table} ALTER {column} SET STORAGE EXTERNAL, ALTER {column} SET STATISTICS 0")
+    op.execute("ALTER TABLE topics ALTER key SET STATISTICS 0")

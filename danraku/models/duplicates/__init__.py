@@ -1,0 +1,1 @@
+"""Whether one answer settles two questions."""
