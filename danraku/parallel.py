@@ -23,7 +23,7 @@ def default_jobs() -> int:
 
 
 def batches(
-    items: Iterable[Item], size: Callable[[Item], int], most: int = 256, most_size: int = 400_000
+    items: Iterable[Item], size: Callable[[Item], int], most: int = 400, most_size: int = 800_000
 ) -> Iterator[list[Item]]:
     """Batches big enough to spread NumPy's overhead, and small enough to stay in the processor's cache."""
     batch: list[Item] = []

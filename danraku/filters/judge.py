@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -16,7 +17,12 @@ from danraku.models.zone_features import zone_rows
 from danraku.parallel import batches
 
 LINES_AT_ONCE = 4000
-"""Bounds memory, and keeps the arrays within the processor's cache."""
+"""Of one message. With the two limits on a batch below, it bounds memory."""
+_BATCH_LINES, _BATCH_CHARACTERS = 25_000, 800_000
+
+# glibc hands big arrays back to the kernel, which then clears their pages anew for every batch: a sixth of the time.
+# Freeing one block raises that threshold to the block's size (mallopt(3), M_MMAP_THRESHOLD). It is never touched.
+np.empty(30 << 20, np.uint8)
 
 Task = tuple[Document, Correction | None]
 
@@ -27,6 +33,10 @@ class Judgement:
     breaks: list[Break]
 
 
+def _weight(task: Task) -> int:
+    return max(task[0].characters, len(task[0].lines) * (_BATCH_CHARACTERS // _BATCH_LINES))
+
+
 @dataclass(frozen=True, slots=True)
 class Judge:
     model: TextModel
@@ -34,13 +44,10 @@ class Judge:
     threshold: float
 
     def judge(self, tasks: Sequence[Task]) -> list[Judgement]:
-        judgements = []
-        for batch in batches(tasks, lambda task: len(task[0].lines), most=LINES_AT_ONCE, most_size=LINES_AT_ONCE):
-            is_long = len(batch[-1][0].lines) > LINES_AT_ONCE  # only the last one can be
-            judgements += self._at_once(batch[:-1] if is_long else batch)
-            if is_long:
-                judgements.append(self._in_windows(*batch[-1]))
-        return judgements
+        short = (task for task in tasks if len(task[0].lines) <= LINES_AT_ONCE)
+        grouped = batches(short, _weight, most=_BATCH_LINES, most_size=_BATCH_CHARACTERS)
+        judged = chain.from_iterable(map(self._at_once, grouped))
+        return [self._in_windows(*task) if len(task[0].lines) > LINES_AT_ONCE else next(judged) for task in tasks]
 
     def zone_shares(self, lines: Lines) -> Floats:
         return softmax(self.model.zones.scores(zone_rows(lines)))

@@ -35,9 +35,8 @@ def mark_key_sentences(records: Sequence[Record], network: Network) -> None:
     best = np.flatnonzero(scores == np.repeat(np.maximum.reduceat(scores, starts), counts))
     for (record, each), index in zip(found, (best[np.searchsorted(best, starts)] - starts).tolist(), strict=True):
         record["key_sentence"] = sentence = each.sentences[index]
-        record["key"] = sentence_lines(
-            record["body"].split("\n"), record["paragraphs"][each.paragraphs[index]], sentence
-        )
+        paragraph = record["paragraphs"][each.paragraphs[index]]
+        record["key"] = sentence_lines(record["body"].split("\n", paragraph["lines"][1]), paragraph, sentence)
 
 
 def sentence_lines(lines: list[str], paragraph: Paragraph, sentence: str) -> Span:

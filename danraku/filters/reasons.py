@@ -44,12 +44,12 @@ def break_reasons(normalizer: Normalizer, message: Message, record: Record) -> l
     features = break_features(lines, breaks, shares)
     rows = features.rows()
     inputs = network.inputs(rows)
-    full = network.scores_from(inputs, rows.contexts)[:, 0]
+    full = network.scores_from(inputs, rows)[:, 0]
     sources = features.evidence_by_input(network.table.shape[1])
     weights = {}
     for evidence in Evidence:
         without = np.where([source is evidence for source in sources], network.arrays["usual"], inputs)
-        weights[evidence] = (full - network.scores_from(without, rows.contexts)[:, 0]).tolist()
+        weights[evidence] = (full - network.scores_from(without, rows)[:, 0]).tolist()
 
     explained = []
     for index, after in enumerate(breaks.after.tolist()):

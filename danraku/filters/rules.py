@@ -39,7 +39,7 @@ _ANSWERS_BELOW = re.compile(
 _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 _PATCH_HEADER = ("--- ", "+++ ", "diff ", "index ", "Index: ", "====", "new file mode", "deleted file mode")
 _OPENING = re.compile(
-    rf"\n(?:[ \t*]{{0,12}}+(?P<header>{_FIELD_NAMES['from']})\*?\s?[:：]|(?P<hunk>@@ -)|(?P<fence>```)"
+    rf"\n(?![>\n])(?:[ \t*]{{0,12}}+(?P<header>{_FIELD_NAMES['from']})\*?\s?[:：]|(?P<hunk>@@ -)|(?P<fence>```)"
     r"|(?P<armour>-----BEGIN PGP SIGN)|[ \t]*+(?P<notice>\[\[alternative \w+ version deleted))"
 )
 _MOST_HEADER_LINES = 40

@@ -34,4 +34,3 @@ _SENTENCE = re.compile(
 
 split_sentences = _SENTENCE.findall
 find_sentences = _SENTENCE.finditer
-replace_sentences = _SENTENCE.sub

@@ -9,9 +9,9 @@ import numpy as np
 from danraku.filters.record import ZONES, Correction, ZoneRun
 from danraku.filters.rules import settled_zones
 from danraku.mail.message import Message
-from danraku.models.lines import CODE, QUOTE, UNSETTLED, Document, Lines, changes
+from danraku.models.arrays import Indices, changes
+from danraku.models.lines import CODE, QUOTE, UNSETTLED, Document, Lines
 from danraku.models.network import Floats
-from danraku.models.units import Indices
 
 # Dropping an author's words is the worst error, so a line needs far less than even odds of being content to stay.
 # The order is that of ZONES.
@@ -24,7 +24,9 @@ def document_of(message: Message) -> Document:
     lines = message.body.split("\n")
     is_reply = bool(message.in_reply_to or message.references or _REPLY_PREFIX.search(message.subject, 0, 60))
     sender = f"{message.sender['name'] or ''} {(message.sender['address'] or '').partition('@')[0]}"
-    return Document(lines, message.topic, sender, is_reply, settled_zones(message.body, lines, is_reply))
+    return Document(
+        lines, len(message.body), message.topic, sender, is_reply, settled_zones(message.body, lines, is_reply)
+    )
 
 
 def choose_zones(lines: Lines, shares: Floats) -> Indices:

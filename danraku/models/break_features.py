@@ -6,9 +6,10 @@ from enum import Enum
 import numpy as np
 from numpy.typing import NDArray
 
-from danraku.models.lines import CLOSING, CODE, PROSE, QUOTE, Lines, changes, run_bounds, term_uses
-from danraku.models.network import Bag, Floats, Rows, neighbours, stack_measures
-from danraku.models.units import END, KANJI, Indices, TermSets, Units, ranges
+from danraku.models.arrays import Flags, Indices, changes, previous, ranges, run_bounds
+from danraku.models.lines import CLOSING, CODE, PROSE, QUOTE, Lines, term_uses
+from danraku.models.network import Bag, Context, Floats, Rows, around, stack_measures
+from danraku.models.units import END, KANJI, TermSets, Units
 from danraku.models.zone_features import closeness, size
 
 _NEAR, _FAR = 32, 160
@@ -27,7 +28,7 @@ class Breaks:
 def find_breaks(lines: Lines, zones: Indices) -> Breaks:
     """The gaps with own text on both sides, unless both sides are code."""
     is_own = zones <= CLOSING
-    above = np.roll(zones, 1)
+    above = previous(zones)
     after = np.flatnonzero((lines.gap > 0) & is_own & (above <= CLOSING) & ((zones != CODE) | (above != CODE)))
     starts = lines.starts_message | changes(is_own)
     starts[after] = True
@@ -52,12 +53,14 @@ class Evidence(Enum):
 @dataclass(slots=True)
 class BreakFeatures:
     message: Indices
+    is_japanese: Flags
     bags: list[tuple[Evidence, Bag]]
     measures: dict[Evidence, Floats]
 
     def rows(self) -> Rows:
+        measures = stack_measures(list(self.measures.values()))
         return Rows(
-            [bag for _, bag in self.bags], stack_measures([*self.measures.values()]), [neighbours(self.message)]
+            [bag for _, bag in self.bags], measures, [Context(self.message, around(self.message))], self.is_japanese
         )
 
     def evidence_by_input(self, vector_size: int) -> list[Evidence]:
@@ -123,6 +126,7 @@ def break_features(lines: Lines, breaks: Breaks, zone_shares: Floats) -> BreakFe
             closeness(sums[below, PROSE] - sums[first_row, PROSE]),
             closeness(sums[last_row + 1, PROSE] - sums[below, PROSE]),
             lines.is_reply[below],
+            lines.is_japanese[below],
         ],
         Evidence.LAYOUT: [
             gap > 1,
@@ -134,7 +138,8 @@ def break_features(lines: Lines, breaks: Breaks, zone_shares: Floats) -> BreakFe
         ],
         Evidence.TERMS: _cohesion(lines, (far_above, middle), (resume, far_below), (last_sentence, first_stop)),
     }
-    return BreakFeatures(message, bags, {evidence: stack_measures(columns) for evidence, columns in measures.items()})
+    stacked = {evidence: stack_measures(columns) for evidence, columns in measures.items()}
+    return BreakFeatures(message, lines.is_japanese[below], bags, stacked)
 
 
 def _grams(units: Units, start: Indices, end: Indices) -> Bag:
@@ -147,12 +152,12 @@ def _cohesion(
     """How the terms of each side recur on the other, further off in the message, and in the subject."""
     units, count = lines.units, len(above[0])
 
-    def chosen(wanted: NDArray[np.bool_], start: Indices, end: Indices) -> tuple[Indices, Indices]:
+    def chosen(wanted: Flags, start: Indices, end: Indices) -> tuple[Indices, Indices]:
         at = np.flatnonzero(wanted)
         first, after = np.searchsorted(at, (start, end))
         return np.repeat(np.arange(count), after - first), at[ranges(first, after - first)]
 
-    def share(group: Indices, found: NDArray[np.bool_]) -> list[NDArray[np.generic]]:
+    def share(group: Indices, found: Flags) -> list[NDArray[np.generic]]:
         hits = np.bincount(group, found, count)
         return [np.sqrt(hits / (np.bincount(group, minlength=count) + 1)), 1 - closeness(hits)]
 

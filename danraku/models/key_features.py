@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from danraku.models.lines import changes, run_bounds, term_uses, terms_in
-from danraku.models.network import Bag, GroupMean, Rows, neighbours, stack_measures
+from danraku.models.arrays import changes, run_bounds
+from danraku.models.lines import term_uses, terms_in
+from danraku.models.network import Bag, Context, Rows, around, stack_measures
 from danraku.models.units import Units
 from danraku.models.zone_features import closeness, size
 
@@ -31,15 +32,15 @@ def key_rows(messages: Sequence[Candidates]) -> Rows:
     starts = changes(message)
     first, last = run_bounds(starts)
     paragraph_first, paragraph_last = run_bounds(starts | changes(paragraph))
-    in_topic = np.bincount(units.line, terms_in([each.topic for each in messages], units, message))
+    in_topic = units.count_by_line(terms_in([each.topic for each in messages], units, message))
     most_in_topic = np.maximum.reduceat(in_topic, np.flatnonzero(starts))[message]
     on_topic = np.cumsum(in_topic > 0, dtype=np.intp) - (in_topic > 0)
     at = np.arange(len(units.kind))
     first_use, last_use = term_uses(units, message)
-    terms = np.bincount(units.line, units.is_term)
+    terms = units.count_by_line(units.is_term)
     kinds = units.characters_by_kind()
     length = kinds.sum(axis=1)
-    asks = np.bincount(units.line, units.character == ord("?")) > 0
+    asks = units.count_by_line(units.character == ord("?")) > 0
     asked = np.cumsum(asks, dtype=np.intp) - asks
     measures: list[NDArray[np.generic]] = [
         *(closeness(count) for count in (index - first, last - index, paragraph, paragraph[last] - paragraph)),
@@ -52,7 +53,7 @@ def key_rows(messages: Sequence[Candidates]) -> Rows:
         in_topic == most_in_topic,
         (in_topic > 0) & (on_topic == on_topic[first]),
         np.minimum(length / (np.array([len(each.topic) for each in messages])[message] + 1), 4) / 2,
-        *(np.bincount(units.line, recurs) / (terms + 1) for recurs in (first_use < at, last_use > at)),
+        *(units.count_by_line(recurs) / (terms + 1) for recurs in (first_use < at, last_use > at)),
         kinds / (length[:, None] + 1),
         asks,
         asked > asked[first],
@@ -63,4 +64,4 @@ def key_rows(messages: Sequence[Candidates]) -> Rows:
         Bag(units.edge(units.start, units.end, 4, 2)),
         Bag(units.edge(units.start, units.end, 8, 0, backwards=True)),
     ]
-    return Rows(bags, stack_measures(measures), [neighbours(message), (GroupMean(message),)])
+    return Rows(bags, stack_measures(measures), [Context(message, around(message)), Context(message, [], [starts])])

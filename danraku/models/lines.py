@@ -7,9 +7,9 @@ from itertools import chain
 from operator import itemgetter
 
 import numpy as np
-from numpy.typing import NDArray
 
-from danraku.models.units import Indices, TermSets, Units
+from danraku.models.arrays import Flags, Indices, changes, character_set, following, previous, run_bounds
+from danraku.models.units import HIRAGANA, TermSets, Units
 
 PROSE, LIST, CODE, GREETING, CLOSING, QUOTE, ATTRIBUTION, SIGNATURE, FOOTER = range(9)
 ZONE_COUNT = 9
@@ -17,7 +17,7 @@ UNSETTLED = -1
 
 _SHOWN_AT_START, _SHOWN_AT_END = 3, 2
 _MOST_HEADER = 200
-_QUOTE_MARKS = [ord(mark) for mark in "|:》≫»"]
+_QUOTE_MARKS = character_set("|:》≫»")
 _LONGEST_NAME = 6
 _LEAST_WRAP = 68
 
@@ -25,6 +25,7 @@ _LEAST_WRAP = 68
 @dataclass(slots=True)
 class Document:
     lines: list[str]
+    characters: int
     topic: str
     sender: str
     """The name and the address's local part, which come back in greetings and signatures."""
@@ -34,18 +35,6 @@ class Document:
     start: int = 0
     end: int | None = None
     """The slice of `lines` to look at."""
-
-
-def run_bounds(starts_run: NDArray[np.bool_]) -> tuple[Indices, Indices]:
-    """For each item, the index of its run's first item and of its last."""
-    firsts = np.flatnonzero(starts_run)
-    counts = np.diff(firsts, append=len(starts_run))
-    return np.repeat(firsts, counts), np.repeat(firsts + counts - 1, counts)
-
-
-def changes(values: NDArray[np.generic]) -> NDArray[np.bool_]:
-    """Where a value differs from the one before it, and the first."""
-    return np.concatenate(([True], values[1:] != values[:-1]))
 
 
 class Lines:
@@ -72,10 +61,10 @@ class Lines:
         self.message: Indices = np.repeat(np.arange(len(documents)), sizes)[filled]
         self.number: Indices = filled - offsets[self.message] + 1
         self.starts_message = changes(self.message)
-        self.gap: Indices = np.where(self.starts_message, 0, np.diff(filled, prepend=0) - 1)
+        self.gap: Indices = np.where(self.starts_message, 0, filled - previous(filled) - 1)
         """Blank lines above."""
         self.settled: Indices = settled[filled]
-        self.is_marked: NDArray[np.bool_] = (initials[filled] == ord(">")) | (initials[filled] == ord("＞"))
+        self.is_marked: Flags = (initials[filled] == ord(">")) | (initials[filled] == ord("＞"))
 
         is_settled = self.settled != UNSETTLED
         style = np.where(is_settled, self.settled, UNSETTLED - self.is_marked)
@@ -94,41 +83,54 @@ class Lines:
         self.units = Units(self.row_texts)
 
     @cached_property
-    def in_topic(self) -> NDArray[np.bool_]:
+    def in_topic(self) -> Flags:
         """For each unit, whether it is a term of its message's subject."""
         return terms_in([document.topic for document in self.documents], self.units, self.row_message)
 
     @cached_property
-    def may_be_marked(self) -> NDArray[np.bool_]:
+    def may_be_marked(self) -> Flags:
         """For each row, whether it opens with a quote mark of any kind, `name>` included."""
         units = self.units
-        has_mark: NDArray[np.bool_] = np.isin(units.character[units.start], _QUOTE_MARKS)
+        has_mark: Flags = _QUOTE_MARKS.take(units.character[units.start])
         angles = np.flatnonzero(units.character == ord(">"))
         line = units.line[angles]
         has_mark[line[angles - units.start[line] <= _LONGEST_NAME]] = True
         return has_mark | self.may_be_remainder
 
     @cached_property
-    def may_be_remainder(self) -> NDArray[np.bool_]:
+    def may_be_remainder(self) -> Flags:
         """For each row, whether it could be the end of the quoted line above, wrapped off by a mail program."""
         units = self.units
         is_marked, is_tight = self.is_marked[self.shown], (self.gap[self.shown] == 0) & ~changes(self.row_message)
-        between_quotes = ~is_marked & is_tight & np.roll(is_marked, 1) & np.roll(is_marked & is_tight, -1)
-        would_not_fit = np.roll(self.row_length, 1) + units.length[units.start] >= _LEAST_WRAP
-        remainders: NDArray[np.bool_] = between_quotes & would_not_fit & (self.row_length < _LEAST_WRAP // 2)
+        between_quotes = ~is_marked & is_tight & previous(is_marked) & following(is_marked & is_tight)
+        would_not_fit = previous(self.row_length) + units.length[units.start] >= _LEAST_WRAP
+        remainders: Flags = between_quotes & would_not_fit & (self.row_length < _LEAST_WRAP // 2)
         return remainders
 
     @cached_property
-    def is_reply(self) -> NDArray[np.bool_]:
+    def is_japanese(self) -> Flags:
+        """For each row, whether its message has more than a trace of hiragana."""
+        kana = self.units.count_by_line(self.units.kind == HIRAGANA)
+        enough: Flags = np.bincount(self.row_message, 50 * kana - self.row_length) > 0
+        return enough[self.row_message]
+
+    @cached_property
+    def is_reply(self) -> Flags:
         """For each row."""
         return np.array([document.is_reply for document in self.documents])[self.row_message]
 
 
-def terms_in(headers: Sequence[str], units: Units, header_of_line: Indices) -> NDArray[np.bool_]:
+def terms_in(headers: Sequence[str], units: Units, header_of_line: Indices) -> Flags:
     """For each unit, whether it is a term that its line's header holds too."""
-    header = Units([text[:_MOST_HEADER].replace("\n", " ") for text in headers])
+    header, at = header_units(headers), units.is_term.nonzero()[0]
     sets = TermSets(len(headers), header.line[header.is_term], header.term[header.is_term])
-    return units.is_term & sets.hold(header_of_line[units.line], units.term)
+    found = np.zeros_like(units.is_term)
+    found[at] = sets.hold(header_of_line[units.line[at]], units.term[at])
+    return found
+
+
+def header_units(headers: Sequence[str]) -> Units:
+    return Units([text[:_MOST_HEADER].replace("\n", " ") for text in headers])
 
 
 def term_uses(units: Units, row_message: Indices) -> tuple[Indices, Indices]:
@@ -136,9 +138,9 @@ def term_uses(units: Units, row_message: Indices) -> tuple[Indices, Indices]:
     at = np.flatnonzero(units.is_term)
     first_use, last_use = np.arange(len(units.kind)), np.arange(len(units.kind))
     if len(at):
-        keys = (row_message[units.line[at]] << 32) + units.term[at]
-        order = np.argsort(keys, kind="stable")
-        at = at[order]
-        first, last = run_bounds(changes(keys[order]))
+        # With the place in its low bits, a plain sort does the work of a stable argsort several times as fast.
+        keys = np.sort((units.term[at].astype(np.intp) << 31) + at)
+        at = keys & (2**31 - 1)
+        first, last = run_bounds(changes(keys >> 31) | changes(row_message[units.line[at]]))
         first_use[at], last_use[at] = at[first], at[last]
     return first_use, last_use

@@ -9,18 +9,19 @@ same score alone or in a batch, whatever the order in which a BLAS adds.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from danraku.models.units import Hashes, Indices
+from danraku.models.arrays import Flags, Indices, runs
+from danraku.models.units import Hashes
 from danraku.models.weights import Arrays
 
 Floats = NDArray[np.float32]
 
 ACTIVATION_STEPS = np.float32(64)
 WEIGHT_STEPS = np.float32(512)
+_ROWS_IN_CACHE = 384
 
 
 @dataclass(slots=True)
@@ -37,67 +38,62 @@ class Bag:
 
     def row_weights(self) -> Floats:
         """Keeps long and short rows on one scale."""
-        counts = np.ones(self.hashes.shape[1]) if self.counts is None else self.counts
-        weights: Floats = (1 / np.sqrt(counts * len(self.hashes))).astype(np.float32)
+        counts = np.ones(self.hashes.shape[1], np.float32) if self.counts is None else self.counts.astype(np.float32)
+        weights: Floats = 1 / np.sqrt(counts * len(self.hashes))
         return weights
 
 
-class View(Protocol):
-    """A linear map that gives each row something of other rows."""
+class Context:
+    """What each row sees in one layer: itself, some other rows of its message, and the means of some of its groups."""
 
-    def __call__(self, values: Floats) -> Floats: ...
+    def __init__(self, message: Indices, others: Sequence[Indices], group_starts: Sequence[Flags] = ()) -> None:
+        count = len(message)
+        self.groups = [runs(starts) for starts in group_starts]
+        # `sources` index the rows, then one row of zeros that stands for none, then the groups' means.
+        columns = [np.arange(count)]
+        for other in others:
+            is_there = (other >= 0) & (other < count) & (message.take(other, mode="clip") == message)
+            columns.append(np.where(is_there, other, count))
+        self.size = count + 1
+        for _, counts in self.groups:
+            columns.append(np.arange(self.size, self.size + len(counts)).repeat(counts))
+            self.size += len(counts)
+        self.sources: Indices = np.array(columns).T.copy()
 
-    def transposed(self, values: Floats) -> Floats: ...
+    def stacked(self, hidden: Floats) -> Floats:
+        """What `sources` index."""
+        means = [np.add.reduceat(hidden, starts) / counts[:, None].astype(np.float32) for starts, counts in self.groups]
+        rows: Floats = np.concatenate([hidden, np.zeros_like(hidden[:1]), *means])
+        return rows
 
-
-class Pick:
-    """Another row of the same group for each row, or zeros. `source` never decreases."""
-
-    def __init__(self, group: Indices, source: Indices) -> None:
-        self._source = source.clip(0, len(group) - 1)
-        self._missing = (source != self._source) | (group[self._source] != group)
-
-    def __call__(self, values: Floats) -> Floats:
-        picked = values.take(self._source, axis=0)
-        picked[self._missing] = 0
-        return picked
-
-    def transposed(self, values: Floats) -> Floats:
-        source, values = self._source[~self._missing], values[~self._missing]
-        starts = np.flatnonzero(np.diff(source, prepend=-1))
-        sums = np.zeros((len(self._source), values.shape[1]), np.float32)
-        sums[source[starts]] = values if len(starts) == len(source) else np.add.reduceat(values, starts)
-        return sums
-
-
-def neighbours(group: Indices, distance: int = 1) -> tuple[Pick, Pick]:
-    index = np.arange(len(group))
-    return Pick(group, index - distance), Pick(group, index + distance)
+    def seen(self, stacked: Floats, rows: slice = slice(None)) -> Floats:
+        return stacked.take(self.sources[rows], axis=0).reshape(-1, self.sources.shape[1] * stacked.shape[1])
 
 
-class GroupMean:
-    def __init__(self, group: Indices) -> None:
-        self._starts = np.flatnonzero(np.diff(group, prepend=-1))
-        self._counts = np.diff(self._starts, append=len(group))
-
-    def __call__(self, values: Floats) -> Floats:
-        means = np.add.reduceat(values, self._starts) / self._counts[:, None].astype(np.float32)
-        return np.repeat(means, self._counts, axis=0)
-
-    transposed = __call__
+def around(message: Indices, distance: int = 1) -> list[Indices]:
+    """The rows so far above and below each."""
+    index = np.arange(len(message))
+    return [index - distance, index + distance]
 
 
 @dataclass(slots=True)
 class Rows:
     bags: list[Bag]
     measures: Floats
-    contexts: Sequence[Sequence[View]]
-    """For each residual layer, what a row sees besides itself."""
+    contexts: Sequence[Context]
+    """One for each residual layer."""
+    is_japanese: Flags | bool = False
+    """Where it is given, the two languages are calibrated apart."""
+
+    def by_language(self, pair: Floats) -> Floats:
+        """For each row, the first value or, in Japanese, the second."""
+        return np.where(self.is_japanese, pair[1], pair[0]).reshape(-1, 1)
 
 
 def stack_measures(columns: Sequence[NDArray[np.generic]]) -> Floats:
     """Each column is one value, or several, for each row."""
-    return np.concatenate([column.reshape(len(column), -1) for column in columns], axis=1, dtype=np.float32)
+    # Stacked across and then turned, since writing one column at a time would touch every cache line each time.
+    return np.concatenate([column[None] if column.ndim == 1 else column.T for column in columns], dtype=np.float32).T
 
 
 def softmax(scores: Floats) -> Floats:
@@ -119,30 +115,34 @@ class Network:
         self.arrays = arrays
         self.table: NDArray[np.int8] = arrays["table"]
         self.scale = np.float32(arrays["scale"])
-        self.sharpness = np.float32(arrays["sharpness"])
+        self.sharpness: Floats = arrays["sharpness"]
         self.layers: list[tuple[Floats, Floats]] = [
             ((arrays[f"weights{depth}"] / WEIGHT_STEPS).astype(np.float32), arrays[f"bias{depth}"].astype(np.float32))
             for depth in range(sum(name.startswith("weights") for name in arrays))
         ]
 
     def scores(self, rows: Rows) -> Floats:
-        return self.scores_from(self.inputs(rows), rows.contexts)
+        return self.scores_from(self.inputs(rows), rows)
 
     def inputs(self, rows: Rows) -> Floats:
         """The pooled bags and then the measures, counted in activation steps."""
         pooled = [self._pool(bag, place) for place, bag in enumerate(rows.bags)]
-        inputs: Floats = np.concatenate([*pooled, rows.measures], axis=1)
+        width = sum(part.shape[1] for part in pooled) + rows.measures.shape[1]
+        inputs = np.concatenate([*pooled, rows.measures], axis=1, out=np.empty((len(rows.measures), width), np.float32))
         inputs *= ACTIVATION_STEPS
         np.rint(inputs, out=inputs)
         return inputs
 
-    def scores_from(self, inputs: Floats, contexts: Sequence[Sequence[View]]) -> Floats:
+    def scores_from(self, inputs: Floats, rows: Rows) -> Floats:
         hidden = self._layer(0, inputs)
-        for depth, views in enumerate(contexts, 1):
-            seen = np.concatenate([hidden, *(view(hidden) for view in views)], axis=1)
-            hidden += self._layer(depth, np.rint(seen, out=seen))
+        for depth, context in enumerate(rows.contexts, 1):
+            stacked = context.stacked(hidden)
+            np.rint(stacked[len(hidden) :], out=stacked[len(hidden) :])
+            for start in range(0, len(hidden), _ROWS_IN_CACHE):
+                some = slice(start, start + _ROWS_IN_CACHE)
+                hidden[some] += self._layer(depth, context.seen(stacked, some))
         weights, bias = self.layers[-1]
-        scores: Floats = (hidden @ weights + bias) * (self.sharpness / ACTIVATION_STEPS)
+        scores: Floats = (hidden @ weights + bias) * (rows.by_language(self.sharpness) / ACTIVATION_STEPS)
         return scores
 
     def _layer(self, depth: int, inputs: Floats) -> Floats:
@@ -154,6 +154,6 @@ class Network:
     def _pool(self, bag: Bag, place: int) -> Floats:
         sums = self.table.take(bag.slots(place, len(self.table)), axis=0).sum(axis=0, dtype=np.int16)
         if bag.counts is not None:
-            sums = np.add.reduceat(sums, np.cumsum(bag.counts) - bag.counts, dtype=np.int32)
+            sums = np.add.reduceat(sums, bag.counts.cumsum() - bag.counts, dtype=np.int32)
         pooled: Floats = sums.astype(np.float32) * (bag.row_weights() * self.scale)[:, None]
         return pooled

@@ -11,13 +11,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from danraku.models.arrays import Flags, Indices, character_set, previous
+
 Hashes = NDArray[np.uint32]
-Indices = NDArray[np.intp]
 
 END, SPACE, LOWER, UPPER, DIGIT, KATAKANA, HIRAGANA, KANJI, ASCII_SIGN, SIGN = range(10)
 KINDS = 10
 _MOST_CHARACTERS = 300
-_SENTENCE_STOPS = np.array([ord(stop) for stop in "。?!"], np.uint16)
+_SENTENCE_STOPS = character_set("。?!")
 
 
 def _tables() -> tuple[NDArray[np.uint16], NDArray[np.uint8], NDArray[np.uint16]]:
@@ -65,21 +66,13 @@ def mix(first: Hashes, second: Hashes) -> Hashes:
     return mixed
 
 
-def ranges(starts: Indices, counts: Indices) -> Indices:
-    """The indices of all the ranges, end to end."""
-    ends = np.cumsum(counts)
-    indices: Indices = np.repeat(starts - (ends - counts), counts) + np.arange(ends[-1] if len(ends) else 0)
-    return indices
-
-
-def _grams(values: Hashes, is_end: NDArray[np.bool_], salt: int) -> Hashes:
+def _grams(values: Hashes, line_starts: Indices, salt: int) -> list[Hashes]:
     """The 1-, 2- and 3-gram that ends at each unit. None reaches back into the line before."""
-    grams = np.empty((3, len(values)), np.uint32)
-    grams[0] = mix(values, np.full(1, salt, np.uint32))
+    grams = [mix(values, np.full(1, salt, np.uint32))]
     for order in (1, 2):
-        earlier = np.roll(grams[order - 1], 1)
-        earlier[np.roll(is_end, 1)] = salt + order
-        grams[order] = mix(earlier, values)
+        earlier = previous(grams[-1])
+        earlier[line_starts] = salt + order
+        grams.append(mix(earlier, values))
     return grams
 
 
@@ -107,47 +100,61 @@ class Units:
         for sample in (np.minimum(first + 1, after - 1), (first + after) >> 1, np.maximum(after - 2, first), after - 1):
             token = token * np.uint32(0x01000193) + folded.take(sample)
         self.token: Hashes = token
-        before_space = (kind.take(kept + 1, mode="clip") == SPACE).astype(np.uint32)
-        before_space[-1] = 0
-        self._is_end = self.kind == END
-        before_space[self._is_end] = 0
-        self.shape: Hashes = np.where(self.kind >= ASCII_SIGN, token, self.kind) * np.uint32(2) + before_space
-        self.end: Indices = np.flatnonzero(self._is_end) + 1
-        self.start: Indices = np.concatenate(([0], self.end[:-1]))
+        self._before_space = kind.take(kept + 1, mode="clip") == SPACE
+        self.end: Indices = (self.kind == END).nonzero()[0] + 1
+        self.start: Indices = previous(self.end)
         self.count: Indices = self.end - self.start
 
     @cached_property
+    def shape(self) -> Hashes:
+        """A sign is itself and any other unit only its kind; the lowest bit tells whether a space follows."""
+        shapes: Hashes = np.where(self.kind >= ASCII_SIGN, self.token, self.kind) * np.uint32(2)
+        shapes += self._before_space & (self.kind != END)
+        return shapes
+
+    @cached_property
     def line(self) -> Indices:
-        return np.repeat(np.arange(len(self.end)), self.count)
+        return np.arange(len(self.end)).repeat(self.count)
 
     @cached_property
     def grams(self) -> Hashes:
         """Rows: the unit, its bigram, its trigram, and the trigram of shapes."""
-        return np.concatenate((_grams(self.token, self._is_end, 11), _grams(self.shape, self._is_end, 23)[2:]))
+        return np.array([*_grams(self.token, self.start, 11), _grams(self.shape, self.start, 23)[2]])
 
     @cached_property
-    def is_term(self) -> NDArray[np.bool_]:
+    def is_term(self) -> Flags:
         """Whether a unit ends something that can name a topic: a word, katakana, or the second of two kanji."""
         is_kanji = self.kind == KANJI
         is_word = ((self.kind == LOWER) | (self.kind == UPPER)) & (self.length > 2)
-        terms: NDArray[np.bool_] = is_word | (self.kind == KATAKANA) | (is_kanji & np.roll(is_kanji, 1))
+        terms: Flags = is_word | (self.kind == KATAKANA) | (is_kanji & previous(is_kanji))
         return terms
 
     @cached_property
     def term(self) -> Hashes:
-        terms: Hashes = np.where(self.kind == KANJI, self.grams[1], self.grams[0])
-        return terms
+        """Equal for the same term anywhere."""
+        return self.paired(KANJI)
+
+    def paired(self, kind: int) -> Hashes:
+        """Each unit's token; for a unit of this kind, with the one before it."""
+        hashes: Hashes = previous(self.token) * (self.kind == kind) * np.uint32(0x2C1B3C6D)
+        hashes[self.start] = 0
+        hashes += self.token
+        return hashes
+
+    def count_by_line(self, flags: Flags) -> Indices:
+        counts: Indices = np.add.reduceat(flags, self.start, dtype=np.intp)
+        return counts
 
     @cached_property
     def stops(self) -> Indices:
         """Units that probably end a sentence, and the last unit of all."""
-        is_stop = np.isin(self.character, _SENTENCE_STOPS) | ((self.character == ord(".")) & (self.shape & 1 == 1))
+        is_stop = _SENTENCE_STOPS.take(self.character) | ((self.character == ord(".")) & self._before_space)
         is_stop[-1] = True
         return np.flatnonzero(is_stop)
 
-    def characters_by_kind(self) -> NDArray[np.float64]:
+    def characters_by_kind(self) -> NDArray[np.float32]:
         counts = np.bincount(self.line * KINDS + self.kind, self.length, len(self.end) * KINDS)
-        return counts.reshape(-1, KINDS)[:, LOWER:].astype(np.float64)
+        return counts.reshape(-1, KINDS)[:, LOWER:].astype(np.float32)
 
     def edge(self, start: Indices, end: Indices, tokens: int, shapes: int, *, backwards: bool = False) -> Hashes:
         """For each range of units, the hashes of its first 1, 2, … tokens and shapes (or its last, less the END)."""
@@ -171,7 +178,7 @@ class TermSets:
         self._held = np.zeros(groups << self._BITS, np.bool_)
         self._held[self._slots(group, terms)] = True
 
-    def hold(self, group: Indices, terms: Hashes) -> NDArray[np.bool_]:
+    def hold(self, group: Indices, terms: Hashes) -> Flags:
         return self._held.take(self._slots(group, terms))
 
     def _slots(self, group: Indices, terms: Hashes) -> Indices:

@@ -22,12 +22,12 @@ def averaged(members: Sequence[Network], bags: int) -> Network:
         starts = range(0, len(matrices[0]), size)
         return np.vstack([block_diag(*(matrix[start : start + size] for matrix in matrices)) for start in starts])
 
-    scale, sharpness = max(member.scale for member in members), max(member.sharpness for member in members)
+    scale, sharpness = max(member.scale for member in members), max(member.sharpness.mean() for member in members)
     first, usual = each("weights0"), each("usual")
     arrays: Arrays = {
         "table": np.hstack([np.rint(member.table * (member.scale / scale)) for member in members]).astype(np.int8),
         "scale": np.array(scale),
-        "sharpness": np.array(sharpness / len(members), np.float32),
+        "sharpness": np.full(2, sharpness / len(members), np.float32),
         "usual": np.append(np.hstack([values[:pooled].reshape(bags, -1) for values in usual]), usual[0][pooled:]),
         "weights0": np.vstack(
             (
@@ -39,6 +39,6 @@ def averaged(members: Sequence[Network], bags: int) -> Network:
     arrays |= {f"weights{depth}": side_by_side(each(f"weights{depth}"), width) for depth in range(1, last)}
     arrays |= {f"bias{depth}": np.concatenate(each(f"bias{depth}")) for depth in range(last)}
     for name, join in ((f"weights{last}", np.vstack), (f"bias{last}", sum)):
-        scaled = [member.arrays[name] * (member.sharpness / sharpness) for member in members]
+        scaled = [member.arrays[name] * (member.sharpness.mean() / sharpness) for member in members]
         arrays[name] = np.rint(join(scaled)).astype(np.int16)
     return Network(arrays)

@@ -85,8 +85,11 @@ def having(field: str, examples: Sequence[Example]) -> list[Example]:
 def _calibrated(network: Network, check: Lesson) -> Network:
     """Scales the scores so that the log loss on `check` is least."""
     scores, factors = network.scores(check.rows), np.geomspace(0.1, 4, 100, dtype=np.float32)
-    factor = min(factors, key=lambda factor: abs(np.vdot(check.gradient(scores * factor), scores)))
-    return Network(network.arrays | {"sharpness": np.array(network.sharpness * factor, np.float32)})
+    slopes = np.array([(check.gradient(scores * factor) * scores)[:, 0] for factor in factors])
+    is_japanese = np.broadcast_to(check.rows.is_japanese, len(scores))
+    languages = [rows if rows.any() else ~rows for rows in (~is_japanese, is_japanese)]
+    best = factors[[np.abs(slopes[:, rows].sum(axis=1)).argmin() for rows in languages]]
+    return Network(network.arrays | {"sharpness": network.sharpness * best})
 
 
 def _half(examples: Sequence[Example], side: int) -> list[Example]:

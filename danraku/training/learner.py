@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csc_matrix, csr_matrix
 
-from danraku.models.network import ACTIVATION_STEPS, WEIGHT_STEPS, Floats, Network, Rows
+from danraku.models.network import ACTIVATION_STEPS, WEIGHT_STEPS, Context, Floats, Network, Rows
 from danraku.models.weights import Arrays
 
 Gradient = Callable[[Floats], Floats]
@@ -35,6 +35,21 @@ class Recipe:
     """Adagrad's starting sum. The higher it is, the less a feature seen once or twice can learn."""
 
 
+def back_through(context: Context, slope: Floats) -> Floats:
+    """From the slope at what the rows saw to the slope at the rows."""
+    sources = context.sources.ravel()
+    spread = csc_matrix(
+        (np.ones(len(sources), np.float32), sources, np.arange(len(sources) + 1)), (context.size, len(sources))
+    )
+    sums = spread @ slope.reshape(len(sources), -1)
+    total: Floats = sums[: len(slope)]
+    start = len(slope) + 1
+    for _, counts in context.groups:
+        total += (sums[start : start + len(counts)] / counts[:, None].astype(np.float32)).repeat(counts, axis=0)
+        start += len(counts)
+    return total
+
+
 class Learner:
     def __init__(self, recipe: Recipe, start: Network | None = None, seed: int = 0) -> None:
         self.recipe = recipe
@@ -42,7 +57,7 @@ class Learner:
         self._steps = 0
         self._parameters: list[Floats] = []
         self._moments: list[tuple[Floats, Floats]] = []
-        self._sharpness = start.sharpness if start else np.float32(1)
+        self._sharpness = start.sharpness if start else np.ones(2, np.float32)
         self._usual = start.arrays["usual"] / ACTIVATION_STEPS if start else np.float32(0)
         if start:
             self._table = start.table * start.scale
@@ -66,13 +81,14 @@ class Learner:
         input_mask = self._mask(inputs.shape, recipe.input_dropout)
         seen, gates = [inputs * input_mask], []
         hidden = np.zeros((len(inputs), len(biases[0])), np.float32)
-        for depth, views in enumerate([*rows.contexts, ()]):
+        for depth, context in enumerate([*rows.contexts, None]):
             raw = seen[depth] @ weights[depth] + biases[depth]
             gates.append((raw > 0) * self._mask(raw.shape, recipe.hidden_dropout))
             hidden = hidden + raw * gates[depth]
-            seen.append(np.concatenate([hidden, *(view(hidden) for view in views)], axis=1))
+            if context:
+                seen.append(context.seen(context.stacked(hidden)))
 
-        slope = gradient((hidden @ weights[-1] + biases[-1]) * self._sharpness)
+        slope = gradient((hidden @ weights[-1] + biases[-1]) * rows.by_language(self._sharpness))
         slopes = [slope.sum(axis=0), hidden.T @ slope]
         hidden_slope = slope @ weights[-1].T
         for depth in reversed(range(len(gates))):
@@ -80,10 +96,7 @@ class Learner:
             slopes += (slope.sum(axis=0), seen[depth].T @ slope)
             slope = slope @ weights[depth].T
             if depth:
-                own, *others = np.split(slope, len(rows.contexts[depth - 1]) + 1, axis=1)
-                hidden_slope += own
-                for view, other in zip(rows.contexts[depth - 1], others, strict=True):
-                    hidden_slope += view.transposed(other)
+                hidden_slope += back_through(rows.contexts[depth - 1], slope)
         self._adam(slopes[::-1], pace)
 
         table_slope = pooling.T @ (slope * input_mask)[:, : pooled.shape[1]].reshape(-1, self._table.shape[1])
@@ -95,7 +108,7 @@ class Learner:
         arrays: Arrays = {
             "table": np.rint(self._table / scale).astype(np.int8),
             "scale": np.array(scale),
-            "sharpness": np.array(self._sharpness),
+            "sharpness": self._sharpness,
             "usual": np.rint(self._usual * ACTIVATION_STEPS).astype(np.float32),
         }
         for depth, (weights, bias) in enumerate(zip(self._parameters[::2], self._parameters[1::2], strict=True)):
@@ -125,7 +138,7 @@ class Learner:
 
     def _initialise(self, inputs: int, rows: Rows) -> None:
         width = self.recipe.width
-        shapes = [(inputs, width), *((width * (len(views) + 1), width) for views in rows.contexts)]
+        shapes = [(inputs, width), *((width * context.sources.shape[1], width) for context in rows.contexts)]
         for depth, shape in enumerate([*shapes, (width, self.recipe.outputs)]):
             spread = (0.5 if 0 < depth < len(shapes) else 1) / np.sqrt(shape[0])
             self._parameters += (

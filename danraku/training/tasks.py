@@ -14,11 +14,11 @@ from danraku.filters.key_sentence import candidates_of, sentence_lines
 from danraku.filters.pipeline import Normalizer
 from danraku.filters.record import ZONES, Correction, zones_by_line
 from danraku.filters.zones import choose_zones, document_of
+from danraku.models.arrays import Indices, changes
 from danraku.models.break_features import break_features, find_breaks
 from danraku.models.key_features import key_rows
-from danraku.models.lines import CLOSING, LIST, PROSE, QUOTE, SIGNATURE, UNSETTLED, ZONE_COUNT, Lines, changes
+from danraku.models.lines import CLOSING, LIST, PROSE, QUOTE, SIGNATURE, UNSETTLED, ZONE_COUNT, Lines
 from danraku.models.network import Floats, Network, Rows, sigmoid, softmax
-from danraku.models.units import Indices
 from danraku.models.zone_features import zone_rows
 from danraku.training.labels import Example
 

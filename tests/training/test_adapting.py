@@ -13,7 +13,7 @@ from danraku.training.corpus import written
 def test_a_worse_network_is_thrown_away(monkeypatch):
     def ruined(model, part, *_):
         arrays = getattr(model, part).arrays
-        return dataclasses.replace(model, **{part: Network(arrays | {"sharpness": np.array(-1.0)})})
+        return dataclasses.replace(model, **{part: Network(arrays | {"sharpness": np.float32([-1, -1])})})
 
     monkeypatch.setattr(adapting, "_tuned", ruined)
     result = adapting.adapt(TextModel.load(), written()[:150])

@@ -6,7 +6,11 @@ import pytest
 
 from danraku.filters.pipeline import Normalizer
 from danraku.filters.record import CONTENT
-from danraku.models.network import GroupMean, Pick
+from danraku.models.arrays import changes
+from danraku.models.network import Context, around
+from danraku.training.averaging import averaged
+from danraku.training.learner import back_through
+from danraku.training.tasks import zone_lesson
 from danraku.models.text_model import TextModel
 from danraku.training import fitting
 from danraku.training.corpus import records_of, written
@@ -20,12 +24,21 @@ def examples():
     return written()
 
 
-@pytest.mark.parametrize("source", [[-1, 0, 1, 2, 3, 4], [2, 3, 4, 5, 6, 7], [0, 0, 0, 3, 3, 5], None])
-def test_a_views_transpose_is_its_adjoint(source):
-    group = np.array([0, 0, 0, 1, 1, 2])
-    view = GroupMean(group) if source is None else Pick(group, np.array(source))
-    left, right = np.random.default_rng(0).normal(size=(2, 6, 3)).astype(np.float32)
-    assert np.vdot(view(left), right) == pytest.approx(np.vdot(left, view.transposed(right)), abs=1e-5)
+def test_slopes_flow_back_through_a_context_as_values_flow_forward():
+    message = np.array([0, 0, 0, 1, 1, 2])
+    context = Context(message, [*around(message), np.array([0, 0, 0, 3, 3, 5])], [changes(message)])
+    random = np.random.default_rng(0)
+    hidden, slope = (random.normal(size=(6, width)).astype(np.float32) for width in (3, 15))
+    forward, backward = context.seen(context.stacked(hidden)), back_through(context, slope)
+    assert np.vdot(forward, slope) == pytest.approx(np.vdot(hidden, backward), abs=1e-4)
+
+
+def test_an_averaged_network_scores_the_mean_of_its_members(examples):
+    recipe = dataclasses.replace(fitting.ZONES, epochs=1, batch=4, width=8, vector_size=4, table_bits=12)
+    members = [fitting.fit_network(recipe, [(examples[:80], zone_lesson)], seed=seed) for seed in (1, 2)]
+    rows = zone_lesson(examples[80:90]).rows
+    mean = (members[0].scores(rows) + members[1].scores(rows)) / 2
+    assert averaged(members, len(rows.bags)).scores(rows) == pytest.approx(mean, abs=0.1)
 
 
 def test_a_model_fitted_from_nothing_learns_and_survives_saving(examples, tmp_path, monkeypatch):
