@@ -1,6 +1,7 @@
 """The JSON API. It only reads, and its rows are those that the commands print."""
 
 from collections.abc import Iterator
+from datetime import date, datetime, time
 from itertools import islice
 from typing import Annotated, Any, Literal, TypedDict
 
@@ -16,6 +17,7 @@ from danraku.knowledge.chunks import DEFAULT_MAX_CHARS, LEAST_MAX_CHARS
 from danraku.knowledge.dialogue import Status
 from danraku.knowledge.entries import Entry
 from danraku.knowledge.reads import StoredMessage
+from danraku.knowledge.search.searcher import Hit
 from danraku.mail import limits
 from danraku.web.schemas import described
 from danraku.web.site import LAST_OFFSET, Here, required
@@ -26,7 +28,13 @@ _MAIL_BODY = {"required": True, "content": {"message/rfc822": {"schema": {"type"
 
 Statuses = Annotated[tuple[Status, ...], Query(alias="status", max_length=3, description="Only these. Repeatable.")]
 Lists = Annotated[tuple[str, ...], Query(alias="list", max_length=100, description="Only these lists. Repeatable.")]
+Day = Annotated[date | None, Query(ge=date(1900, 1, 1), le=date(9000, 1, 1), description="Its start, in local time.")]
 PageSize = Annotated[int, Query(ge=1, le=1000)]
+
+
+class Answer(TypedDict):
+    query: str
+    hits: list[Hit]
 
 
 class Thread(TypedDict):
@@ -62,6 +70,22 @@ async def normalize(request: Request, site: Here) -> Response:
     with site.pasting.place():
         data = await limited(request, limits.MESSAGE_SIZE).body()
         return Response(await site.pasting.analyse(data, as_jsonl), media_type=_JSON)
+
+
+@router.get("/ask", response_model=described(Answer))
+def ask(
+    site: Here,
+    q: Annotated[str, Query(description="A question in plain words, keywords or an error message.")],
+    limit: PageSize = 10,
+    statuses: Statuses = (),
+    lists: Lists = (),
+    after: Day = None,
+    before: Day = None,
+) -> Response:
+    """The entries that best fit a question, as `danraku ask --format jsonl` gives them."""
+    start, end = (datetime.combine(day, time()).astimezone() if day else None for day in (after, before))
+    hits = site.searcher.search(q, reads.Filter(statuses, lists, start, end), limit=limit)
+    return _json(Answer(query=q, hits=hits))
 
 
 @router.get("/entry/{id}", response_model=described(Entry))

@@ -15,9 +15,10 @@ from starlette.types import ASGIApp
 
 from danraku.errors import DanrakuError, DataError, LimitError, MissingInputError, TemporaryError, UsageError
 from danraku.filters.pipeline import Normalizer
+from danraku.knowledge.search.searcher import Searcher
 from danraku.knowledge.store import Store
 from danraku.terminal import one_line
-from danraku.web import api, browsing, inspecting, reviewing
+from danraku.web import api, browsing, inspecting, reviewing, searching
 from danraku.web.guard import Access, Guard
 from danraku.web.pasting import Busy, Pasting
 from danraku.web.rendering import render
@@ -38,7 +39,7 @@ _STATUSES = (
 )
 
 
-def create_app(store: Store, normalizer: Normalizer, access: Access) -> ASGIApp:
+def create_app(store: Store, normalizer: Normalizer, searcher: Searcher, access: Access) -> ASGIApp:
     """`normalizer` analyses pasted mail, and a message again when it is corrected."""
     pasting = Pasting(normalizer)
 
@@ -49,9 +50,9 @@ def create_app(store: Store, normalizer: Normalizer, access: Access) -> ASGIApp:
 
     # FastAPI's own documentation pages load scripts from other sites.
     app = FastAPI(title="danraku", version=version("danraku"), docs_url=None, redoc_url=None, lifespan=lifespan)
-    app.state.site = Site(store, normalizer, pasting, access.read_only)
+    app.state.site = Site(store, normalizer, searcher, pasting, access.read_only)
     app.include_router(api.router)
-    for pages in (browsing, inspecting, reviewing):
+    for pages in (searching, browsing, inspecting, reviewing):
         app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("danraku.web", "static")]))
     for kind in (DanrakuError, HTTPException, RequestValidationError, ClientDisconnect):

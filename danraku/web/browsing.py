@@ -9,6 +9,7 @@ from danraku.errors import MissingInputError
 from danraku.knowledge import backlog, outline, overview, reads, review
 from danraku.knowledge.outline import ThreadPost
 from danraku.web import chart
+from danraku.web.excerpts import repeats_by_answer
 from danraku.web.qa_page import qa_page
 from danraku.web.rendering import render
 from danraku.web.site import LAST_OFFSET, Here, PageNumber, required
@@ -39,6 +40,7 @@ def entry(request: Request, site: Here, id: str, page: PageNumber = 1) -> Respon
         numbers={each["origin"]["id"]: number for number, each in enumerate(draft["answers"], 1)},
         page=page,
         per_page=_PER_PAGE,
+        repeats=repeats_by_answer(draft),
         duplicates=duplicates,
         chosen=decided.best_answer,
         qa_page=qa_page(draft, answers, request.url.path),

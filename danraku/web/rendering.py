@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from danraku.filters.record import ZONES
 from danraku.terminal import printable
+from danraku.web.excerpts import split_at_repeats
 from danraku.web.wording import Language, preferred_language, say
 
 _LANGUAGE_COOKIE = "danraku_language"
@@ -34,7 +35,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals["ZONES"] = ZONES
+_templates.globals |= {"ZONES": ZONES, "split_at_repeats": split_at_repeats}
 _templates.filters |= {"percent": "{:.0%}".format, "number": "{:,}".format, "dedent": dedent}
 # A model is never quite sure.
 _templates.filters["chance"] = lambda probability: f"{min(max(probability, 0.01), 0.99):.0%}"

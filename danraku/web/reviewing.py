@@ -28,7 +28,7 @@ from danraku.web.wording import Language
 
 _FORM_SIZE = Limit("form size", 64_000, "64 kB")
 _MOST_SKIPPED = 10_000
-_LINES_AROUND = 10
+_LINES_AROUND, _BLOCKS_AROUND = 6, 2
 _LINE_NUMBER = re.compile("[0-9]{1,9}")
 _OWN_ADDRESS = re.compile(r"/(?![/\\])[!-\"$-~]*")
 _VERDICTS = {"yes": True, "no": False, "": None}
@@ -67,8 +67,8 @@ def _break_in_context(site: Site, record: StoredMessage, line: int, language: La
     return {
         "record": record,
         "judged": next(each for each in record["breaks"] if each["line"] == line),
-        "above": blocks(record, decided, max(last_above - _LINES_AROUND + 1, 1), last_above),
-        "below": blocks(record, decided, line, line + _LINES_AROUND - 1),
+        "above": blocks(record, decided, max(last_above - _LINES_AROUND + 1, 1), last_above)[-_BLOCKS_AROUND:],
+        "below": blocks(record, decided, line, line + _LINES_AROUND - 1)[:_BLOCKS_AROUND],
         "page": page_of(line),
         "reasons": reasons_for(site.normalizer, record, decided, line, language),
     }

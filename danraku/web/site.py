@@ -7,15 +7,14 @@ from fastapi import Depends, Query, Request
 
 from danraku.errors import MissingInputError
 from danraku.filters.pipeline import Normalizer
+from danraku.knowledge.search.searcher import Searcher
 from danraku.knowledge.store import Store
 from danraku.web.pasting import Pasting
 
 Found = TypeVar("Found")
 
-LONGEST_QUESTION = 2000
 LAST_OFFSET = 10_000_000
 
-Question = Annotated[str, Query(max_length=LONGEST_QUESTION, description="A question or a few words.")]
 PageNumber = Annotated[int, Query(ge=1, le=LAST_OFFSET)]
 
 
@@ -23,6 +22,7 @@ PageNumber = Annotated[int, Query(ge=1, le=LAST_OFFSET)]
 class Site:
     store: Store
     normalizer: Normalizer
+    searcher: Searcher
     pasting: Pasting
     read_only: bool
 

@@ -12,7 +12,8 @@ from danraku.cli.model_options import model_options
 from danraku.cli.output import report
 from danraku.errors import DanrakuError
 from danraku.filters.methods import Method
-from danraku.terminal import one_line
+from danraku.filters.record import Record
+from danraku.terminal import one_line, printable
 
 
 @click.command()
@@ -57,11 +58,7 @@ def command(
     text = display.displayed(pieces, records, fold=fold)
     if db and len(records) == 1:
         with _noting(problems, "no earlier answers"):
-            from danraku.knowledge.earlier_answers import earlier_answers
-            from danraku.knowledge.store import Store
-
-            with Store(db) as store:
-                text += earlier_answers(store, records[0])
+            text += printable(_earlier_answers(db, records[0]))
     for problem in problems:
         if client:  # Standard error would land in the middle of its screen.
             text += f"\n[danraku: {one_line(problem)}]\n"
@@ -69,6 +66,17 @@ def command(
             report(problem)
     sys.stdout.buffer.write(text.encode(encoding, "replace"))
     gc.freeze()
+
+
+def _earlier_answers(db: str, record: Record) -> str:
+    from danraku.cli.entry_text import entry_text
+    from danraku.knowledge.earlier_answers import earlier_answers
+    from danraku.knowledge.store import Store
+
+    with Store(db) as store:
+        found = "".join(entry_text(number, entry) for number, entry in enumerate(earlier_answers(store, record), 1))
+    heading = "似た質問への回答" if record["language"] == "ja" else "Answers to similar questions"
+    return found and f"\n[danraku: {heading}]\n\n{found}"
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import click
 
 from danraku.cli.model_options import model_options
 from danraku.cli.output import report
+from danraku.cli.search_options import semantic_options, start_searcher
 from danraku.cli.store_options import db_option
 from danraku.daemon.address import Address
 from danraku.filters.methods import Method
@@ -12,7 +13,9 @@ from danraku.filters.methods import Method
 
 @click.command()
 @db_option
-@click.option("--listen", "address", type=Address.parse, default="127.0.0.1:8650", metavar="HOST:PORT", help="Where.")
+@click.option(
+    "--listen", "address", type=Address.parse, default="127.0.0.1:8650", metavar="HOST:PORT", help="The address."
+)
 @click.option(
     "--token-file",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -20,6 +23,7 @@ from danraku.filters.methods import Method
 )
 @click.option("--allow-host", "hosts", multiple=True, metavar="NAME", help="Another name of this server. Repeatable.")
 @click.option("--read-only", is_flag=True, help="Take no corrections.")
+@semantic_options
 @model_options
 def command(
     db: str,
@@ -27,6 +31,8 @@ def command(
     token_file: Path | None,
     hosts: tuple[str, ...],
     read_only: bool,
+    semantic: bool,
+    encoder: str,
     method: Method,
     threshold: float,
     model: Path | None,
@@ -43,6 +49,7 @@ def command(
     token = token_file.read_text("utf-8-sig", "replace").strip() if token_file else os.getenv("DANRAKU_TOKEN") or None
     listener, access = server.listen(address.host, address.port, Access(token, frozenset(hosts), read_only))
     with listener, Store(db) as store:
-        app = create_app(store, Normalizer(method=method, threshold=threshold, model=model), access)
+        normalizer = Normalizer(method=method, threshold=threshold, model=model)
+        app = create_app(store, normalizer, start_searcher(store, semantic, encoder), access)
         report(f"serving http://{Address(address.host, listener.getsockname()[1])}/ (Ctrl+C stops it)")
         server.serve(app, listener)

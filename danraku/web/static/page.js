@@ -4,7 +4,7 @@ const main = document.querySelector("main");
 let leaving = false;
 addEventListener("pageshow", () => (leaving = false));
 
-main.addEventListener("keydown", (event) => {
+addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || !/^[a-z0-9]$/i.test(event.key)) return;
   const target = main.querySelector(`[aria-keyshortcuts="${event.key.toUpperCase()}"]`);
   // A second key on the same page would overrule the first.
