@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from danraku.filters import markdown
-from danraku.filters.sentences import replace_sentences
+from danraku.filters.sentences import find_sentences
 from danraku.knowledge.entries import Draft, Origin, Part, Section, name_of
 
 _WORDS = {
@@ -81,7 +81,12 @@ def _folded(draft: Draft, words: dict[str, str]) -> Iterator[Part]:
                 changes[number][wording] = words["see"].format(first)
 
     def prose(run: str, changed: dict[str, str]) -> str:
-        return replace_sentences(lambda found: found[0].replace(bare := found[0].strip(), changed.get(bare, bare)), run)
+        pieces, end = [], 0
+        for found in find_sentences(run):
+            if (sentence := found[0].rstrip()) in changed:
+                pieces += [run[end : found.start()], changed[sentence]]
+                end = found.start() + len(sentence)
+        return "".join(pieces) + run[end:]
 
     def section(each: Section, changed: dict[str, str]) -> Section:
         paragraphs = [
