@@ -135,11 +135,9 @@ def show_shipped(corpus: Path, given: Sequence[Pair]) -> None:
 def show_folds(corpus: Path) -> None:
     pairs = training_pairs(corpus)
     _, table = cross_validate(pairs, [describe_texts(pair.a.text, pair.b.text) for pair in pairs])
-    rows = []
-    for source in ("given", "written"):
-        chosen = [index for index, pair in enumerate(pairs) if pair.source == source]
-        rows.append((source, *scores([pairs[at] for at in chosen], decide(table[chosen]).tolist(), table[chosen])))
-    show("The default model by five folds", ("pairs from", *SCORES), rows)
+    given = [index for index, pair in enumerate(pairs) if pair.source == "given"]
+    row = scores([pairs[index] for index in given], decide(table[given]).tolist(), table[given])
+    show("The default model by five folds of the train and dev threads", SCORES, [row])
 
 
 def show_speed(pairs: Sequence[Pair]) -> None:

@@ -12,6 +12,8 @@ EQUIVALENT = [
     ("ルーターを再起動したら接続できました。", "ルータの再起動で接続できるようになりました。"),
     ("会費は銀行振込でお支払いください。", "なお、会費は銀行振込で支払って下さい。"),
     ("・ＵＳＢメモリを認識しません．", "USBメモリを認識しません。"),
+    ("三十人が参加しました。", "30人が参加しました。"),
+    ("鉛筆と定規を持参してください。", "定規と鉛筆を持参してください。"),
     ("受講料は5,000円です。", "受講料は5000円になります。"),
     ("How do I sort a table by two columns?", "How can I sort a table by two columns?"),
     ("The installer crashes on startup.", "It seems that the installer crashes at startup."),
@@ -31,6 +33,12 @@ DIFFERENT = {
     "question": ("領収書は再発行できますか？", "領収書は再発行できます。"),
     "English question": ("Is the archive open to the public?", "The archive is open to the public."),
     "request": ("議事録を更新してください。", "議事録を更新しました。"),
+    "kanji number": ("三十人が参加しました。", "十三人が参加しました。"),
+    "file name": ("setup.pyを実行してください。", "install.pyを実行してください。"),
+    "option": ("Use ls -l here.", "Use ls -L here."),
+    "mark": ("○ 折り返しの表示", "× 折り返しの表示"),
+    "exchanged values": ("幅は100、高さは200です。", "幅は200、高さは100です。"),
+    "exchanged names": ("Tea is cheaper than coffee.", "Coffee is cheaper than tea."),
     "object": ("プリンタの電源が入りません。", "モニタの電源が入りません。"),
     "topic": ("明日は大雨になりそうです。", "The compiler reports a syntax error."),
 }
@@ -84,6 +92,11 @@ def test_a_text_too_long_for_a_sentence_equals_only_its_copy():
     verdicts = compare([(text, text), EQUIVALENT[0], (text, text + "う")])
     assert [verdict.relation for verdict in verdicts] == ["equivalent", "equivalent", "other"]
     assert relation(text, "あ") == "other"
+
+
+@pytest.mark.parametrize("unit", ["か!", "1.", "a ", "「"])
+def test_long_runs_of_one_word_get_probabilities(unit):
+    assert 0 <= compare([(unit * 1000, unit * 990 + "x")])[0].probability <= 1
 
 
 def test_no_pairs_and_an_unknown_method():

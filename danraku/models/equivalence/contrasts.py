@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Final, NamedTuple
 
-from danraku.models.equivalence.sentence import Analysis
+from danraku.models.equivalence.sentence import FUNCTION, Analysis
 from danraku.models.equivalence.thesaurus import look_up
 
 _ALTERNATIVES = """
@@ -25,17 +25,22 @@ _ALTERNATIVES = """
 """
 ALTERNATIVES: Final = [words.split() for words in _ALTERNATIVES.split(",")]
 """Words of which a statement can mean only one."""
+_CONJUNCTIONS: Final = frozenset({"と", "や", "か", "とか", "および", "または", "もしくは", "and", "or"})
 
 
 class Contrasts(NamedTuple):
     numbers: bool
     """Each has a number, version or date that the other lacks."""
+    identifiers: bool
+    """Each has a file name, identifier or command-line option that the other lacks."""
     alternatives: bool
     """One says on, or Monday, where the other says off, or Friday."""
     polarity: bool
     """Only one is negative, and in a word that both have."""
     direction: bool
     """From and to have changed places."""
+    exchange: bool
+    """Two words have changed places: the dog bit the man."""
     question: bool
     """One asks; the other neither asks nor requests, proposes or guesses."""
     request: bool
@@ -48,15 +53,43 @@ def contrasts(a: Analysis, b: Analysis) -> Contrasts:
     shared = a.key_set & b.key_set
     return Contrasts(
         numbers=bool(a.numbers - b.numbers and b.numbers - a.numbers),
-        alternatives=any(not rivals[key].isdisjoint(only_b) for key in only_a & rivals.keys()),
+        identifiers=_lacks(a, b) and _lacks(b, a),
+        alternatives=any(x.signs["○"] > y.signs["○"] and y.signs["×"] > x.signs["×"] for x, y in ((a, b), (b, a)))
+        or any(not rivals[key].isdisjoint(only_b) for key in only_a & rivals.keys()),
         polarity=bool(a.negated) != bool(b.negated) and not shared.isdisjoint(a.negated + b.negated),
         direction=bool((a.goals - b.goals) & b.sources and (b.goals - a.goals) & a.sources),
+        exchange=_exchanged(a, b),
         question=any(x.moods["question"] and _only_states(y) for x, y in ((a, b), (b, a))),
         request=any(
             x.moods["request"] and not x.moods["past"] and y.moods["past"] and _only_states(y)
             for x, y in ((a, b), (b, a))
         ),
     )
+
+
+def _lacks(own: Analysis, other: Analysis) -> bool:
+    return any(
+        not any(name in each or each in name for each in other.identifiers)
+        for name in own.identifiers - other.identifiers
+    )
+
+
+def _exchanged(a: Analysis, b: Analysis) -> bool:
+    first, second = _slots(a), _slots(b)
+    moves = {(a.keys[first[slot]], b.keys[second[slot]]): first[slot] for slot in first.keys() & second.keys()}
+    for (old, new), place in moves.items():
+        other = moves.get((new, old), -1)
+        # The members of a list may come in any order.
+        if other > place and not _CONJUNCTIONS.issuperset(a.bases[place + 1 : other]):
+            return True
+    return False
+
+
+def _slots(sentence: Analysis) -> dict[tuple[int, int], int]:
+    """The places of words that could be a subject or an object, by their two neighbours."""
+    keys = [0, *sentence.keys, 0]
+    places = (at for at, word in enumerate(sentence.words) if word.kind != FUNCTION or word.base.isascii())
+    return {(keys[at], keys[at + 2]): at for at in places}
 
 
 def _only_states(sentence: Analysis) -> bool:

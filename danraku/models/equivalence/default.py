@@ -64,7 +64,7 @@ def calibrate(descriptions: Sequence[Description], evidence: Table, rest: Table,
     equivalent = 0.5 + 0.5 * np.tanh(log_odds / 2)[:, None]
     table = np.hstack([equivalent, (1 - equivalent) * rest])
     related = table[:, :OTHER].sum(axis=1, keepdims=True)
-    ceiling = np.where([[any(each.contrasts) and not each.same] for each in descriptions], _DESPITE_CONTRAST, 1)
+    ceiling = np.where([[any(each.contrasts)] for each in descriptions], _DESPITE_CONTRAST, 1)
     table[:, :OTHER] *= ceiling / np.maximum(related, ceiling)
     table[:, OTHER] = 1 - table[:, :OTHER].sum(axis=1)
     return np.where([[each.mirrored] for each in descriptions], table[:, MIRRORED], table)

@@ -38,7 +38,7 @@ def describe(a: Analysis, b: Analysis) -> Description:
     found = contrasts(a, b)
     a_match, b_match = _match_words(a, b)
     features = np.array([*_pair_features(a, b, a_match, b_match), *found], dtype=np.float32)
-    same = a.bases == b.bases and a.signs == b.signs and a.moods == b.moods
+    same = a.bases == b.bases and a.signs == b.signs and a.moods == b.moods and not any(found)
     return Description(mirrored, same, found, features, (_word_rows(a, b, a_match), _word_rows(b, a, b_match)))
 
 
@@ -80,7 +80,7 @@ def _best(own: Analysis, other: Analysis, nearest: Matrix) -> list[float]:
         elif len(word.base) > (3 if word.base.isascii() else 1) and word.base in other.letters:
             likeness = _PART_OF_WORD
         else:
-            likeness = min(likeness, _PART_OF_WORD)
+            likeness = min(max(likeness, 0.0), _PART_OF_WORD)
         found.append(likeness)
     return found
 

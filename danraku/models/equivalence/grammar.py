@@ -23,7 +23,7 @@ ENDINGS: Final = {
     name: re.compile(rf"(?:{pattern})(?:です|ます|[ねよわがな])*$")
     for name, pattern in {
         "past": "た|んだ",
-        "present": "ます|[うくすつぬむる]",
+        "present": "ます|(?<![ょろよそ])[うくつぬむる]|(?<!で)す",
         "assertion": "です|だ|である",
         "existence": "あり|ある|ありません",
         "conjecture": "でしょう|だろう|かも(?:[し知]れ(?:ない|ません))?|らしい|はず",

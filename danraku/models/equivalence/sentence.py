@@ -29,6 +29,8 @@ NOUN, VERBAL_NOUN, VERB, ADJECTIVE, LATIN, NUMBER, SUFFIX, FUNCTION = range(8)
 
 _LIST_MARK = re.compile(r"^(?:[\s・*+#>|※●■□◆◇▼→⇒]|-(?!\w)|\(?(?:\d{1,2}|[a-z])[.)、](?![\da-z]))+")
 _NUMBER = re.compile(r"(?:(?<![a-z\d-])-)?\d+(?:[.,:/-]\d+)*")
+_KANJI_NUMBER = re.compile("[一二三四五六七八九十百千]{2,7}")
+_KANJI_UNITS: Final = {"十": 10, "百": 100, "千": 1000}
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _NUMERALS: Final = {
     word: str(value)
@@ -63,6 +65,7 @@ _MOODS: Final = {
 _MOOD_PATTERNS: Final = {mood: re.compile(pattern) for mood, pattern in _MOODS.items()}
 _QUOTED = re.compile(r"[「『\[\"“]([^「」『』\[\]\"“”]{1,40})[」』\]\"”]")
 _NAME = re.compile(r"[a-z_][a-z\d_]*(?:[.+-][a-z\d_]+)*")
+_OPTION = re.compile(r"(?<= )--?[A-Za-z][A-Za-z-]*")
 _NOT_LETTER = re.compile(r"[\W_]+")
 _NOT_SIGN = re.compile(r"[\w\s。、,.!?:;・…~〜「」『』()\[\]\"'“”’]+")
 _NOT_KANJI = re.compile("[^\u4e00-\u9fff]+")
@@ -73,7 +76,9 @@ class Analysis:
     """What the default model reads of a sentence. It has at least one word, and one content word."""
 
     def __init__(self, text: str) -> None:
-        text = unicodedata.normalize("NFKC", text).lower()
+        text = unicodedata.normalize("NFKC", text)
+        options = _OPTION.findall(text)
+        text = _KANJI_NUMBER.sub(_digits, text.lower())
         self.text = _THOUSANDS.sub("", _CONTRACTED_NOT.sub(r"\1 not", _LIST_MARK.sub("", text))).strip()
         self.words = list(_words(self.text)) or [Word(self.text, key_of(self.text), frozenset(), RAREST, NOUN, False)]
         places = range(len(self.words))
@@ -104,6 +109,7 @@ class Analysis:
         self.numbers = {word.base for word in self.content if word.kind == NUMBER}
         self.japanese = max(self.letters, default="") >= "\u3041"
         self.names = {name for name in _NAME.findall(self.text) if self.japanese or not name.isalpha()}
+        self.identifiers = {name for name in self.names if "." in name or "_" in name} - {"e.g", "i.e"} | set(options)
         self.quoted = set(_QUOTED.findall(self.text))
         self.moods = {mood: bool(pattern.search(self.text)) for mood, pattern in _MOOD_PATTERNS.items()}
         self.roles = set(_roles(self.words))
@@ -160,6 +166,16 @@ def _words(text: str) -> Iterator[Word]:
             yield _number(next(numbers, "0"))
         elif token.pos != "記号":
             yield _word(token)
+
+
+def _digits(kanji: re.Match[str]) -> str:
+    total = pending = 0
+    for character in kanji[0]:
+        if character in _KANJI_UNITS:
+            total, pending = total + (pending or 1) * _KANJI_UNITS[character], 0
+        else:
+            pending = 10 * pending + int(_NUMERALS[character])
+    return str(total + pending)
 
 
 def _number(digits: str) -> Word:
