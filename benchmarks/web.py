@@ -86,7 +86,7 @@ def time_pages(db: str, count: int, correct: bool) -> None:
     with serving(db) as port, ThreadPoolExecutor(1) as beside:
         send: Callable[[Request], float] = partial(milliseconds, port)
         for name, its_requests in cases.items():
-            send(its_requests[0])
+            send(its_requests[0])  # The first paste starts a process, and the first page compiles its template.
             print_row(name, list(map(send, its_requests)))
         slow = beside.submit(send, ("/api/normalize", "設定を変えても、印刷が止まります。\n\n".encode() * 90_000))
         times = list(map(send, cases["entry"]))

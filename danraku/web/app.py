@@ -23,6 +23,7 @@ from danraku.web.guard import Access, Guard
 from danraku.web.pasting import Busy, Pasting
 from danraku.web.rendering import render
 from danraku.web.site import Site
+from danraku.web.summaries import Summaries
 from danraku.web.wording import has_words
 
 log = logging.getLogger(__name__)
@@ -41,16 +42,17 @@ _STATUSES = (
 
 def create_app(store: Store, normalizer: Normalizer, searcher: Searcher, access: Access) -> ASGIApp:
     """`normalizer` analyses pasted mail, and a message again when it is corrected."""
-    pasting = Pasting(normalizer)
+    pasting, summaries = Pasting(normalizer), Summaries(store)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        summaries.most_asked()  # So that the first visitor does not wait for it.
         yield
         pasting.close()
 
     # FastAPI's own documentation pages load scripts from other sites.
     app = FastAPI(title="danraku", version=version("danraku"), docs_url=None, redoc_url=None, lifespan=lifespan)
-    app.state.site = Site(store, normalizer, searcher, pasting, access.read_only)
+    app.state.site = Site(store, normalizer, searcher, summaries, pasting, access.read_only)
     app.include_router(api.router)
     for pages in (searching, browsing, inspecting, reviewing):
         app.include_router(pages.router, include_in_schema=False)

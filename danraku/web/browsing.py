@@ -80,13 +80,14 @@ def _nearest_questions(posts: list[ThreadPost], entry_ids: list[str]) -> dict[st
 
 @router.get("/overview")
 def figures(request: Request, site: Here, until: date | None = None) -> Response:
-    days = chart.plausible(overview.mail_by_day(site.store))
+    by_day, by_list = site.summaries.mail_by_day_and_list()
+    days = chart.plausible(by_day)
     return render(
         request,
         "overview",
         counts=overview.counts(site.store),
         days=chart.by_day(days, until),
         months=chart.by_month(days),
-        lists=overview.mail_by_list(site.store),
+        lists=by_list,
         set_aside=backlog.set_aside(site.store),
     )

@@ -59,7 +59,9 @@ class Pasting:
         async with self._turns:
             worker = self._idle.pop() if self._idle else self._new_worker()
             try:
-                return await asyncio.wrap_future(worker.submit(_work, data, present, self._deadline))
+                # The first call waits until the new process has taken the model.
+                job = await asyncio.to_thread(worker.submit, _work, data, present, self._deadline)
+                return await asyncio.wrap_future(job)
             except BrokenExecutor:
                 worker.shutdown(wait=False)
                 worker = self._new_worker()

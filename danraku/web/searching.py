@@ -9,7 +9,6 @@ from danraku.knowledge.dialogue import Status
 from danraku.knowledge.entries import Entry
 from danraku.knowledge.reads import Filter
 from danraku.knowledge.search import query
-from danraku.knowledge.search.faq import most_asked
 from danraku.knowledge.search.searcher import Hit
 from danraku.web.excerpts import marked
 from danraku.web.rendering import render
@@ -71,7 +70,7 @@ def _home(request: Request, site: Site) -> Response:
         "home",
         q="",
         lists=outline.list_ids(site.store),
-        most_asked=[(each, each["times_asked"]) for each in most_asked(site.store, limit=_ON_A_SHELF)],
+        most_asked=_most_asked(site, "", 0, _ON_A_SHELF),
         answered=reads.entries(site.store, Filter(["solved", "answered"]), limit=_ON_A_SHELF),
         unanswered=reads.entries(site.store, Filter(["open"]), limit=_ON_A_SHELF),
     )
@@ -87,8 +86,15 @@ def questions(
 
 @router.get("/faq")
 def faq(request: Request, site: Here, list_id: ListId = "", page: PageNumber = 1) -> Response:
-    found = most_asked(site.store, _filter("", list_id), offset=(page - 1) * _PER_PAGE, limit=_PER_PAGE + 1)
-    return _listing(request, "faq", list_id, page, [(entry, entry["times_asked"]) for entry in found])
+    return _listing(request, "faq", list_id, page, _most_asked(site, list_id, (page - 1) * _PER_PAGE, _PER_PAGE + 1))
+
+
+def _most_asked(site: Site, list_id: str, offset: int, limit: int) -> list[tuple[Entry, int]]:
+    if list_id and list_id not in outline.list_ids(site.store):
+        return []
+    times = site.summaries.most_asked(list_id)
+    with site.store.reading() as connection:
+        return [(entry, times[entry["id"]]) for entry in reads.entries_in(connection, list(times)[offset:][:limit])]
 
 
 def _listing(request: Request, shown: str, list_id: str, page: int, rows: list[tuple[Entry, int]]) -> Response:

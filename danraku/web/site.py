@@ -10,6 +10,7 @@ from danraku.filters.pipeline import Normalizer
 from danraku.knowledge.search.searcher import Searcher
 from danraku.knowledge.store import Store
 from danraku.web.pasting import Pasting
+from danraku.web.summaries import Summaries
 
 Found = TypeVar("Found")
 
@@ -23,6 +24,7 @@ class Site:
     store: Store
     normalizer: Normalizer
     searcher: Searcher
+    summaries: Summaries
     pasting: Pasting
     read_only: bool
 

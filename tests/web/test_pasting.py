@@ -73,6 +73,7 @@ def stall(record):
 def test_a_stalled_mail_holds_up_no_other_and_ends_at_the_deadline():
     async def scenario():
         pasting = Pasting(normalizer(), deadline=2)
+        await asyncio.gather(*(pasting.analyse(MAIL, itemgetter("id")) for _ in range(2)))  # Both workers start.
         stalled = asyncio.create_task(pasting.analyse(MAIL, stall))
         await asyncio.sleep(0)
         assert await pasting.analyse(MAIL, itemgetter("topic")) == "バックアップが止まる"
