@@ -3,6 +3,7 @@
 import fcntl
 import gc
 import os
+import time
 from itertools import count
 from pathlib import Path
 
@@ -16,6 +17,9 @@ from danraku.knowledge.analysis import analyse
 
 # When cores are short, mail in hand goes first: the backlog can wait.
 _NICENESS = 5
+_SMALLEST_BATCH, _LARGEST_BATCH = 20, 200
+# Other writers wait for a batch, so batches shrink when they take longer than this.
+_BATCH_SECONDS = 2
 
 
 class Analyst:
@@ -24,6 +28,7 @@ class Analyst:
         self._store = open_store(db, patience)
         self._lease = patience
         self._name = on_this_host(self._store, str(_take_seat(spool)))
+        self._batch = _LARGEST_BATCH
         self._is_new = True
         self._may_hold_leases = True
         gc.freeze()
@@ -34,9 +39,12 @@ class Analyst:
             backlog.release(self._store, self._name, blame=after_loss and self._is_new)
             self._is_new = False
         self._may_hold_leases = True
-        tasks = backlog.claim(self._store, self._name, lease=self._lease)
+        tasks = backlog.claim(self._store, self._name, limit=self._batch, lease=self._lease)
+        began = time.monotonic()
         analysed = analyse(self._store, self._normalizer, tasks)
         self._may_hold_leases = False
+        is_slow = time.monotonic() - began > _BATCH_SECONDS
+        self._batch = max(_SMALLEST_BATCH, self._batch // 2) if is_slow else min(_LARGEST_BATCH, self._batch + 10)
         queue = overview.queue(self._store)
         warnings = [f"set {id} aside: {reason}" for id, reason in analysed.set_aside.items()]
         return Round(analysed.recorded, bool(tasks), Queue(queue.backlog, queue.set_aside), warnings)

@@ -8,12 +8,11 @@ from danraku.knowledge.store import Store
 
 BATCH_MAILS = 1000
 BATCH_BYTES = 4_000_000
-_LONGEST_LOCK_WAIT = 5
 
 
 def open_store(db: str, patience: float) -> Store:
     """A locked database must fail the round well before the worker looks stalled."""
-    return Store(db, create=True, timeout=min(_LONGEST_LOCK_WAIT, patience / 4))
+    return Store(db, create=True, timeout=patience / 4)
 
 
 def on_this_host(store: Store, name: str) -> str:

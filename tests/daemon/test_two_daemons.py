@@ -1,8 +1,11 @@
 """Two daemons on one PostgreSQL knowledge base. DANRAKU_LONG=1 runs the long form."""
 
 import json
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
 
 from danraku.errors import TemporaryError
 from danraku.knowledge import changes, overview
@@ -28,7 +31,8 @@ def conversations():
             reply = [f"In-Reply-To: <{number}.{place - 1}@example.org>"] if place else []
             raw = list_mail(f"{number}.{place}", f"{text}\r\n".encode(), *reply)
             raw = raw.replace(f"Printing {number}.{place}".encode(), f"{'Re: ' * bool(place)}{thing}".encode())
-            yield raw.replace(b"ann@", f"{author}@".encode()).replace(b"16:07", f"1{place}:{number % 60:02}".encode())
+            date = format_datetime(datetime(2025, 1, 1, tzinfo=UTC) + timedelta(hours=number + 2 * place))
+            yield re.sub(rb"Date: [^\r]*", f"Date: {date}".encode(), raw.replace(b"ann@", f"{author}@".encode()))
 
 
 def by_id(rows):
