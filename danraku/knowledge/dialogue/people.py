@@ -54,7 +54,7 @@ class People:
         found = []
         for match in _CAPITALISED.finditer(text):
             if (person := self._by_call.get(match[0].casefold())) is not None:
-                found.append((match.end(), person))
+                found.append((match.start(), person))
         for match in _HONORIFIC.finditer(text):
             before = "".join(_WORD.findall(text[max(match.start() - _LONGEST_MENTION, 0) : match.start()].casefold()))
             endings = (before[start:] for start in range(len(before)))

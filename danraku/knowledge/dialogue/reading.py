@@ -16,6 +16,8 @@ class Answer:
     """The asker's verdict on this answer."""
     superseded_by: int | None = None
     """A later post that corrects, withdraws or updates it. That post is among the answers too."""
+    by_asker: bool = False
+    """Also where the asker wrote from another address."""
 
 
 @dataclass(slots=True)

@@ -1,4 +1,4 @@
-"""Which answers an asker's "it worked" or "it did not" is about, where one post speaks of several."""
+"""What an asker says outright of success and failure, and which answers that is about. N-grams miss such turns."""
 
 import re
 from collections.abc import Mapping
@@ -26,28 +26,36 @@ _UNAIDED = re.compile(
 _MOST_CHARACTERS = 1500
 
 
+def tells_of_failure(text: str) -> bool:
+    return bool(_FAILED.search(text, 0, _MOST_CHARACTERS))
+
+
+def tells_of_success(text: str) -> bool:
+    return bool(_WORKED.search(text, 0, _MOST_CHARACTERS))
+
+
+def solved_unaided(text: str) -> bool:
+    """Whether the asker says to have found the solution alone, and that it worked."""
+    text = text[:_MOST_CHARACTERS]
+    return bool(_UNAIDED.search(text)) and _last_word(text) == "solved"
+
+
 def tie(verdict: Confirmation, remarks: Mapping[int, str], text: str, *, own_solution: bool) -> dict[int, Confirmation]:
     """`remarks` are what the post says of each answer that it is about, the likeliest first; `text` is all of it."""
-    text = text[:_MOST_CHARACTERS]
-    if verdict == "solved" and (_UNAIDED.search(text) or own_solution) and _FAILED.search(text):
-        said = _explicit(remarks, first=True)
-        return (
-            said if "solved" in said.values() and len(said) > 1 else dict.fromkeys(list(remarks)[:1], "failed") | said
-        )
-    if verdict == "solved" and _UNAIDED.search(text):
-        return {}
-    said = _explicit(remarks, first=False) if len(remarks) > 1 else {}
-    if verdict not in said.values():
-        said |= dict.fromkeys([answer for answer in remarks if answer not in said][:1], verdict)
-    return said
+    said = {answer: each for answer, remark in remarks.items() if len(remarks) > 1 and (each := _last_word(remark))}
+    if verdict in said.values():
+        return said
+    if verdict == "solved":
+        unaided = bool(_UNAIDED.search(text, 0, _MOST_CHARACTERS))
+        if (unaided or own_solution) and tells_of_failure(text):
+            # "That did not help, but this did."
+            return said or dict.fromkeys(list(remarks)[:1], "failed")
+        if unaided:
+            return said
+    return said | dict.fromkeys([answer for answer in remarks if answer not in said][:1], verdict)
 
 
-def _explicit(remarks: Mapping[int, str], *, first: bool) -> dict[int, Confirmation]:
-    """A remark that tells of a failure and of a success counts by the first of them, or else by the last."""
-    said: dict[int, Confirmation] = {}
-    patterns: dict[Confirmation, re.Pattern[str]] = {"failed": _FAILED, "solved": _WORKED}
-    for answer, remark in remarks.items():
-        found = [(match.start(), kind) for kind, pattern in patterns.items() for match in pattern.finditer(remark)]
-        if found:
-            said[answer] = (min if first else max)(found)[1]
-    return said
+def _last_word(remark: str) -> Confirmation | None:
+    """Of "it failed at first, but now it works", the second half counts."""
+    *before, after = _FAILED.split(remark)
+    return "solved" if _WORKED.search(after) else "failed" if before else None

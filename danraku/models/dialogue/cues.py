@@ -9,9 +9,10 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from danraku.models.units import Hashes, Indices, Units, mix
+from danraku.models.arrays import Indices
+from danraku.models.units import Hashes, Units, mix
 
-_PHRASES: Final = {
+PHRASES: Final = {
     "asks": """でしょうか ですか ますか ませんか のかな のか? かしら でしたっけ ものか ないかな""",
     "seeks": """教えて お教え ご教示 ご教授 御教示 御教授 ご存知 ご存じ 御存知 お聞きし お尋ね お伺い 伺いた
         知りたい 質問です 質問が 質問させ 質問いた 相談した 相談させ ご相談 お知恵 お力を どなたか アドバイスを
@@ -62,10 +63,10 @@ _PHRASES: Final = {
         are_you output_of""",
     "thanks": """ありがと 有難う 有り難う 感謝 お礼 御礼 どうもです
         thanks thank thx grateful""",
-    "worked": """解決しま 解決いた 解決致 解決でき 解決です 自己解決 できました 出来ました うまくいきまし
-        うまく行きまし 上手くいきまし 上手く行きまし 直りまし 治りまし なおりまし 直ってい 直ってま 動きまし
-        動作しまし 動くように ようになりまし なくなりまし 解消 無事 おかげ お陰 助かりまし バッチリ ばっちり 快適
-        成功しま 期待通り 希望通り 思い通り 確認しまし 確認できまし 届きまし 見つかりまし 通りまし
+    "worked": """解決しまし 解決いた 解決致 解決できまし 解決です 自己解決 できました 出来ました うまくいきまし
+        うまく行きまし 上手くいきまし 上手く行きまし 直りまし 治りまし なおりまし 直っていまし 直ってまし 動きまし
+        動作しまし 動くように ようになりまし なくなりまし 解消しまし 無事 おかげ お陰 助かりまし バッチリ ばっちり 快適
+        成功しまし 期待通り 希望通り 思い通り 確認しまし 確認できまし 届きまし 見つかりまし 通りまし
         worked works solved solves resolved did_the_trick perfect perfectly exactly_what that_was_it that_did_it
         fixed_it working_now now_works figured found_the sorted brilliant""",
     "understood": """なるほど 分かりまし わかりまし 判りまし 解りまし 了解 承知しま 承知いた 納得 理解しま 理解でき
@@ -75,6 +76,7 @@ _PHRASES: Final = {
     "unhelped": """だめで ダメで 駄目で 変わりませ 変わらず 変化なし 変化あり 改善されませ 改善しませ 解決しませ
         解決せず 直りませ 直っていま 同じでし 同じです 同じエラー 同じ現象 やはり やっぱり 依然 相変わらず
         残念ながら みましたが みたのですが ませんでした 試しましたが
+        解決できませ 解決していな 解決していませ 解消しませ 解消されませ
         still same_error same_problem same_result no_luck didn't_work did_not_work didn't_help did_not_help
         unfortunately no_difference no_change""",
     "will_try": """てみます てみたいと 試します 検討します 検討いた 待ちます 待って 期待して 楽しみ 後ほど 調べます
@@ -89,13 +91,19 @@ _PHRASES: Final = {
         by_the_way btw another_question one_more follow-up unrelated off_topic""",
     "apologises": """すみません すいません 申し訳 ごめん 失礼しま 失礼いた
         sorry apologies oops whoops""",
+    "welcomes": """どういたしまして 何よりです なによりです よかったです 良かったです お役に立て
+        glad you're_welcome you_are_welcome good_to_hear happy_to_help my_pleasure""",
+    "reconsiders": """と書きましたが と書いたの と言いましたが よく見たら よく見ると 考えたら 違った 違いました 違ってた
+        忘れていました 忘れてました 不要でした 先ほどの 先程の さっきの 再度 さらに修正 追加で修正 いかん
+        しまった あ、 ああ
+        actually on_second_thought resending my_previous my_earlier my_last simpler even_better updated revised""",
     "corrects": """訂正 間違え 間違い 間違って まちがえ まちがい まちがって 誤り 誤記 誤って 正しくは 嘘 うそで ウソ
         撤回 取り消 早とちり 勘違い 無視して 忘れてくだ 忘れて下 ミス typo ではなく じゃなくて 差し替え 差し換え
         抜けて 漏れ ボケ
         correction wrong mistake should_be should_have should_read i_meant ignore disregard retract scratch_that
-        misread corrected spoke_too_soon""",
+        misread corrected spoke_too_soon my_fault messed_up""",
 }
-CUES: Final = tuple(_PHRASES)
+CUES: Final = tuple(PHRASES)
 LONGEST_PHRASE: Final = 8
 """In units."""
 _SLOT_SHIFT = np.uint32(14)
@@ -115,7 +123,7 @@ def unit_grams(units: Units) -> Hashes:
 @cache
 def _table() -> tuple[NDArray[np.bool_], Hashes, Indices]:
     """Which slots are taken; the phrases' hashes, sorted; and the kinds of each as bits."""
-    phrases = [(kind, phrase.replace("_", " ")) for kind, cue in enumerate(_PHRASES.values()) for phrase in cue.split()]
+    phrases = [(kind, phrase.replace("_", " ")) for kind, cue in enumerate(PHRASES.values()) for phrase in cue.split()]
     units = Units([phrase for _, phrase in phrases])
     hashes, which = np.unique(unit_grams(units)[units.count - 2, units.end - 2], return_inverse=True)
     kinds = np.zeros(len(hashes), np.intp)

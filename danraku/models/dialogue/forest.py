@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from danraku.models.arrays import Indices
 from danraku.models.dialogue.turn import Turn
 from danraku.models.network import Floats
-from danraku.models.units import Indices
 
 NONE = -1
 Flags = NDArray[np.bool_]
@@ -25,7 +25,7 @@ class Forest:
         self.row: Indices = np.arange(len(self.turns))
         self.first: Indices = np.repeat(self.starts, sizes)
         self.size: Indices = np.repeat(sizes, sizes)
-        self.speaker: Indices = self.first + [turn.speaker for turn in self.turns]
+        self.speaker: Indices = self._links([turn.speaker for turn in self.turns])
         self.parent = self._links([turn.parent for turn in self.turns])
         self.quoted = self._links([next(iter(turn.quoted), None) for turn in self.turns])
         self.mentioned = self._links([next(iter(turn.mentioned), None) for turn in self.turns])
@@ -82,7 +82,8 @@ def neighbours_in(group: Indices) -> tuple[Indices, Indices]:
 
 
 def scaled(counts: NDArray[np.number]) -> Floats:
-    return (np.log1p(counts) / 3).astype(np.float32)
+    logarithms: Floats = (np.log1p(counts) / 3).astype(np.float32)
+    return logarithms
 
 
 def pick(values: Floats, link: Indices) -> Floats:

@@ -37,7 +37,7 @@ class Judge:
     trees: Trees
 
     def probabilities(self, rows: Floats) -> Floats:
-        return _shares((self.linear.scores(rows) + self.trees.scores(on_grid(rows)).astype(np.float32)) / 2)
+        return _shares(((self.linear.scores(rows) + self.trees.scores(on_grid(rows))) / 2).astype(np.float32))
 
 
 def _shares(scores: Floats) -> Floats:

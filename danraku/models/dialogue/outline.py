@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from danraku.models.arrays import Indices
 from danraku.models.dialogue.forest import NONE, Flags, Forest
 from danraku.models.dialogue.turn import ANSWER, CLARIFY, FAILED, QUESTION, SOLVED
 from danraku.models.dialogue.wording import Wording
 from danraku.models.network import Floats
-from danraku.models.units import Indices
 
 _OPENING_QUESTION = 0.4
 """A thread that makes no entry loses all its answers, so its first post has the benefit of the doubt."""
@@ -65,7 +65,8 @@ class Outline:
             if self.asked[first + quoted] == asked and self.may_answer[first + quoted]
         }
         spoken_of = {int(forest.speaker[target]): target for target in targets}
-        for person, remark in turn.mentioned.items():
+        # Of several who are thanked, the one of whom most is said comes first.
+        for person, remark in sorted(turn.mentioned.items(), key=lambda mention: -len(mention[1])):
             own = parent if is_helper and forest.speaker[parent] == first + person and self.may_answer[parent] else None
             if (target := spoken_of.get(first + person, own or latest.get((asked, first + person)))) is not None:
                 targets[target] = targets.get(target) or remark

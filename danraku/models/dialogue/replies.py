@@ -12,17 +12,20 @@ from danraku.models.network import Floats, sigmoid, stack_measures
 
 def follow_up_rows(outline: Outline) -> Floats:
     forest, wording, followed = outline.forest, outline.wording, outline.followed
-    kinds = cue_columns("corrects", "apologises", "mended", "adds", "thanks", "asks", "opines", "digresses")
+    kinds = cue_columns(
+        "corrects", "apologises", "mended", "reconsiders", "adds", "thanks", "asks", "opines", "digresses"
+    )
     has_material = np.array([[turn.code_characters > 0, turn.links > 0] for turn in forest.turns], np.float32)
     return stack_measures(
         [
             np.minimum(wording.cues[:, kinds], 1),
-            wording.opening_cues[:, kinds[:3]],
+            wording.opening_cues[:, kinds[:4]],
             outline.shares[:, [ANSWER, OTHER]],
             outline.scores[:, BEST],
             has_material,
             has_material * pick(has_material, followed),
             followed == forest.parent,
+            wording.opening_cues[:, kinds[:4]].max(axis=1) * (followed == forest.parent),
             followed == forest.quoted,
             followed == forest.grandparent,
             followed == forest.own_previous,
@@ -74,6 +77,8 @@ def answer_rows(outline: Outline, supersedes: Floats) -> Floats:
     return stack_measures(
         [
             shares,
+            shares[:, ANSWER] ** 3,
+            shares[:, ANSWER] * (forest.parent == asked),
             np.log(shares[:, [ANSWER, SOLVED]] + 0.01) / 2,
             2 * outline.scores[:, [BEST, ANSWER]],
             outline.wording.cues,

@@ -15,7 +15,7 @@ class Turn:
     parent: int | None
     speaker: int
     mentioned: dict[int, str]
-    """The earlier speakers whom the author names, in order, each with the words that follow the name."""
+    """The earlier speakers whom the author names, in order, each with the words from there to the next name."""
     quoted: dict[int, str]
     """The posts that the author quotes, in order, each with the start of the reply to the quote."""
     topic: str

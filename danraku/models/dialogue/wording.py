@@ -11,10 +11,11 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
+from danraku.models.arrays import Indices, ranges
 from danraku.models.dialogue.cues import CUES, find_cues, unit_grams
 from danraku.models.dialogue.turn import ACTS, Turn
 from danraku.models.network import Floats
-from danraku.models.units import Hashes, Indices, Units, mix, ranges
+from danraku.models.units import Hashes, Units, mix
 
 SCORES: Final = len(ACTS) + 3
 OPENS, BEST, OWN_BEST = range(len(ACTS), SCORES)

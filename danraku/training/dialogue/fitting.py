@@ -18,6 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from danraku.knowledge.dialogue.turns import turns_of
+from danraku.models.arrays import Indices
 from danraku.models.dialogue.context import act_rows
 from danraku.models.dialogue.forest import NONE, Flags, Forest
 from danraku.models.dialogue.judge import Judge, Linear, on_grid
@@ -27,7 +28,7 @@ from danraku.models.dialogue.replies import answer_rows, best_chances, follow_up
 from danraku.models.dialogue.turn import ACTS, QUESTION
 from danraku.models.dialogue.wording import Wording, WordingModel
 from danraku.models.network import Floats
-from danraku.models.units import Hashes, Indices
+from danraku.models.units import Hashes
 from danraku.training.dialogue.data import Thread, follow_ups, next_questions
 from danraku.training.trees import fit_trees
 
@@ -36,7 +37,7 @@ Model = TypeVar("Model")
 _FOLDS = 5
 _FEWEST_THREADS = 3
 _MOST_FEATURES = 240_000
-_UNKNOWN = -1
+UNKNOWN = -1
 _RANKER_DECAY = 5
 _TREES = {"learning_rate": 0.08, "max_depth": 4, "max_features": 0.15, "min_samples_leaf": 30, "l2_regularization": 5}
 
@@ -53,7 +54,7 @@ class Lessons:
         self.threads = [thread for thread, _ in places]
         self.names = [label["message_id"] for label in labels]
         self.senders = [thread.posts[position].record["from"]["name"] or "" for thread, position in places]
-        self.acts = np.array([ACTS.index(label["act"]) if "act" in label else _UNKNOWN for label in labels])
+        self.acts = np.array([ACTS.index(label["act"]) if "act" in label else UNKNOWN for label in labels])
         openers = [labels[first] for first in self.forest.first]
         self.is_ranked = np.array(["best_answer" in opener for opener in openers]) & (self.forest.parent != NONE)
         self.is_best = np.array([opener.get("best_answer") for opener in openers]) == np.array(self.names, object)
@@ -81,7 +82,7 @@ def fit(lessons: Lessons) -> Fitted:
     rows = act_rows(forest, wording, scores)
     act_judge, shares = _cross_fit(
         lessons,
-        lambda seen: _fit_judge(*(each[seen & (acts != _UNKNOWN)] for each in (rows, acts, lessons.weights))),
+        lambda seen: _fit_judge(*(each[seen & (acts != UNKNOWN)] for each in (rows, acts, lessons.weights))),
         lambda judge, unseen: judge.probabilities(rows[unseen]),
     )
     outline = Outline(forest, wording, scores, shares)
@@ -116,8 +117,8 @@ def _fit_wording(lessons: Lessons) -> tuple[WordingModel, Floats]:
     features = csr_matrix((values, columns, ends), shape=(len(counts), len(vocabulary)))
     acts, is_first = lessons.acts, lessons.forest.parent == NONE
     tasks = [
-        (acts, acts != _UNKNOWN, 0.17),
-        (acts == QUESTION, is_first & (acts != _UNKNOWN), 0.4),
+        (acts, acts != UNKNOWN, 0.17),
+        (acts == QUESTION, is_first & (acts != UNKNOWN), 0.4),
         (lessons.is_best, lessons.is_ranked, 0.1),
         (lessons.is_best, lessons.is_ranked & lessons.forest.is_by(lessons.forest.first), 0.3),
     ]
@@ -191,7 +192,7 @@ def _fit_judge(rows: Floats, acts: Indices, weights: Floats) -> Judge:
 
 def _fit_ranker(rows: Floats, is_best: Flags, question: Indices) -> Linear:
     """A conditional logit: the replies to one question compete with each other, and with "none" at log odds 0."""
-    table = np.column_stack((rows, np.ones(len(rows))))
+    table: NDArray[np.float64] = np.column_stack((rows, np.ones(len(rows))))
 
     def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         log_odds = table @ weights
