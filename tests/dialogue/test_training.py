@@ -25,7 +25,7 @@ def test_a_fitted_model_learns_its_labels_and_survives_saving(tmp_path, monkeypa
     pairs = {names[row]: (names[lessons.forest.own_previous[row]], row % 2 == 0) for row in rows}
     monkeypatch.setattr(fitting, "follow_ups", lambda: pairs)
     monkeypatch.setattr(fitting, "next_questions", lambda: {names[row]: row % 9 == 0 for row in rows})
-    model = fitting.fit(lessons).model
+    model = fitting.fit(lessons)
     model.save(tmp_path / "dialogue.npz")
     posts = [thread.posts for thread in threads]
     readings = read_threads(posts, DialogueModel.load(tmp_path / "dialogue.npz"))

@@ -3,13 +3,15 @@
 import numpy as np
 
 from danraku.models.arrays import Indices
-from danraku.models.dialogue.forest import NONE, Flags, Forest
+from danraku.models.dialogue.forest import NONE, Flags, Forest, most
 from danraku.models.dialogue.turn import ANSWER, CLARIFY, FAILED, QUESTION, SOLVED
 from danraku.models.dialogue.wording import Wording
 from danraku.models.network import Floats
 
 _OPENING_QUESTION = 0.4
 """A thread that makes no entry loses all its answers, so its first post has the benefit of the doubt."""
+_CLEAR_ANSWER = 0.6
+"""Such a reply halves what the first post needs: where there is an answer, there was a question."""
 _LATER_QUESTION = 0.5
 """A false one would take the replies below it from the real question."""
 _NEXT_QUESTION = 0.3
@@ -23,7 +25,9 @@ class Outline:
         self.forest, self.wording, self.scores, self.shares = forest, wording, scores, shares
         is_first = forest.parent == NONE
         self.has_text: Flags = np.array([turn.characters > 0 for turn in forest.turns])
-        is_question = shares[:, QUESTION] > np.where(is_first, _OPENING_QUESTION, _LATER_QUESTION)
+        is_answered = most(shares[:, [ANSWER]], forest.parent, ~forest.is_by(forest.parent))[:, 0] > _CLEAR_ANSWER
+        opening = np.where(is_answered, _OPENING_QUESTION / 2, _OPENING_QUESTION)
+        is_question = shares[:, QUESTION] > np.where(is_first, opening, _LATER_QUESTION)
         otherwise = np.where(np.arange(shares.shape[1]) == QUESTION, 0, shares).argmax(axis=1)
         self.acts: Indices = np.where(is_question, QUESTION, otherwise)
         goes_on = (self.acts == SOLVED) & (shares[:, QUESTION] > _NEXT_QUESTION)

@@ -15,7 +15,7 @@ from danraku.training.scoring import calibration_error
 
 def build(corpus: Path) -> None:
     """Rebuilds the shipped weights from the train and dev splits: about a minute and a half of CPU."""
-    fit(Lessons([thread for thread in labelled_threads(corpus) if thread.split != "test"])).model.save(PATH)
+    fit(Lessons([thread for thread in labelled_threads(corpus) if thread.split != "test"])).save(PATH)
 
 
 def evaluate(corpus: Path) -> Report:

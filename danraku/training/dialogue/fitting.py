@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 from zlib import crc32
 
 import numpy as np
@@ -24,7 +24,7 @@ from danraku.models.dialogue.forest import NONE, Flags, Forest
 from danraku.models.dialogue.judge import Judge, Linear, on_grid
 from danraku.models.dialogue.model import DialogueModel
 from danraku.models.dialogue.outline import Outline
-from danraku.models.dialogue.replies import answer_rows, best_chances, follow_up_rows, settling_rows
+from danraku.models.dialogue.replies import answer_rows, follow_up_rows, settling_rows
 from danraku.models.dialogue.turn import ACTS, QUESTION
 from danraku.models.dialogue.wording import Wording, WordingModel
 from danraku.models.network import Floats
@@ -69,14 +69,7 @@ def _weight(thread: Thread) -> float:
     return 1.5 if thread.is_given else 1
 
 
-class Fitted(NamedTuple):
-    model: DialogueModel
-    outline: Outline
-    """From out-of-fold predictions, like `chances`: choices are made on these."""
-    chances: Floats
-
-
-def fit(lessons: Lessons) -> Fitted:
+def fit(lessons: Lessons) -> DialogueModel:
     forest, wording, acts = lessons.forest, lessons.wording, lessons.acts
     wording_model, scores = _fit_wording(lessons)
     rows = act_rows(forest, wording, scores)
@@ -91,13 +84,8 @@ def fit(lessons: Lessons) -> Fitted:
     ranked = lessons.is_ranked & (outline.asked == forest.first) & outline.has_text
     # A thread whose best answer lies under another question says nothing about the replies that remain.
     ranked &= np.bincount(forest.first, lessons.is_best & ~ranked)[forest.first] == 0
-    ranker, log_odds = _cross_fit(
-        lessons,
-        lambda seen: _fit_ranker(*(each[seen & ranked] for each in (replies, lessons.is_best, forest.first))),
-        lambda model, unseen: model.scores(replies[unseen])[:, 0],
-    )
-    model = DialogueModel(wording_model, act_judge, ranker, supersedes, _fit_settles(lessons, outline))
-    return Fitted(model, outline, best_chances(outline, log_odds))
+    ranker = _fit_ranker(replies[ranked], lessons.is_best[ranked], forest.first[ranked])
+    return DialogueModel(wording_model, act_judge, ranker, supersedes, _fit_settles(lessons, outline))
 
 
 def _cross_fit(
@@ -161,17 +149,11 @@ def _vocabulary(lessons: Lessons) -> Hashes:
     return vocabulary
 
 
-def labelled_follow_ups(lessons: Lessons, outline: Outline) -> tuple[Flags, Flags]:
-    """Which posts supersede the answer that the outline says they follow, and for which that is labelled."""
-    labels = follow_ups()
-    pairs = [labels.get(name, ("", False)) for name in lessons.names]
-    same = [answer == lessons.names[row] for (answer, _), row in zip(pairs, outline.followed, strict=True)]
-    return np.array([supersedes for _, supersedes in pairs]), np.array(same) & (outline.followed != NONE)
-
-
 def _fit_supersedes(lessons: Lessons, outline: Outline) -> Linear:
-    wanted, known = labelled_follow_ups(lessons, outline)
-    return _fit_linear(follow_up_rows(outline)[known], wanted[known], 1.5)
+    labels, names = follow_ups(), lessons.names
+    linked = np.flatnonzero(outline.followed != NONE)
+    known = [row for row in linked if names[row] in labels and labels[names[row]][0] == names[outline.followed[row]]]
+    return _fit_linear(follow_up_rows(outline)[known], np.array([labels[names[row]][1] for row in known]), 1.5)
 
 
 def _fit_settles(lessons: Lessons, outline: Outline) -> Linear:
