@@ -27,7 +27,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 models: .venv/installed
-	$(BIN)/pip install -q -e '.[semantic]'
+	$(BIN)/pip install -q -e '.[models]'
 	$(BIN)/python -m danraku.training $(CORPUS)
 
 .venv/installed: pyproject.toml

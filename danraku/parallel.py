@@ -63,6 +63,11 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], jobs:
 def _start_worker(function: Callable[[Any], Any]) -> None:
     global _worker_function
     _worker_function = function
+    follow_parent()
+
+
+def follow_parent() -> None:
+    """For a new worker process: leaves Ctrl-C to its parent, and ends when that does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

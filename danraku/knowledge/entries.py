@@ -147,7 +147,7 @@ def draft_entry(
                 "url": urls[answer.post],
             },
             "sections": _sections(post),
-            "by_asker": post.author == asked.author,
+            "by_asker": post.author == asked.author or answer.by_asker,
             "confirmation": answer.confirmation,
             "superseded_by": None if answer.superseded_by is None else posts[answer.superseded_by].record["id"],
         }

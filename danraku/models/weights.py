@@ -2,8 +2,10 @@
 
 import zipfile
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,16 @@ from danraku.errors import DataError, MissingInputError
 Arrays = dict[str, NDArray[Any]]
 
 SHIPPED = Path(__file__).with_name("shipped")
+
+
+@cache
+def shipped_version() -> int:
+    """A checksum of all the shipped models, from those that their archives already hold."""
+    checksum = 0
+    for path in sorted(SHIPPED.glob("*.npz")):
+        with zipfile.ZipFile(path) as archive:
+            checksum = crc32(repr([member.CRC for member in archive.infolist()]).encode(), checksum)
+    return checksum
 
 
 def load_arrays(path: Path) -> Arrays:

@@ -5,9 +5,7 @@ The work is done in other processes, so a slow mail holds up no page. Past the d
 
 import asyncio
 import multiprocessing
-import os
 import signal
-import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager
@@ -20,6 +18,7 @@ from danraku.mail.charsets import decode_text
 from danraku.mail.mbox import is_mbox, split_mbox
 from danraku.mail.parse import parse_message
 from danraku.mail.shown import is_raw, message_of, split_header
+from danraku.parallel import follow_parent
 
 Result = TypeVar("Result")
 
@@ -80,14 +79,7 @@ class Pasting:
 def _start(normalizer: Normalizer) -> None:
     global _normalizer
     _normalizer = normalizer
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_server, daemon=True).start()
-
-
-def _end_with_server() -> None:
-    if server := multiprocessing.parent_process():
-        server.join()
-        os._exit(0)
+    follow_parent()
 
 
 def _work(data: bytes, present: Callable[[Record], Result], deadline: float) -> Result:

@@ -35,6 +35,7 @@ def reasons_for(
         record["body"],
         in_reply_to=record["in_reply_to"],
         references=record["references"],
+        subject=record["subject"],
         topic=record["topic"],
         sender=record["from"],
     )
