@@ -7,9 +7,9 @@ import time
 from itertools import count
 from pathlib import Path
 
-from danraku.daemon.files import try_lock
 from danraku.daemon.rounds import Queue, Round
 from danraku.daemon.storing import on_this_host, open_store
+from danraku.files import try_lock
 from danraku.filters.methods import Method
 from danraku.filters.pipeline import Normalizer
 from danraku.knowledge import backlog, overview

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-from danraku.daemon.files import make_private_folder
 from danraku.daemon.rounds import Round
 from danraku.daemon.spool import free_segments, read_copies
 from danraku.daemon.storing import BATCH_BYTES, BATCH_MAILS, identified, open_store
+from danraku.files import make_private_folder
 from danraku.knowledge import intake
 from danraku.parallel import batches
 

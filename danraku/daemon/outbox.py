@@ -7,9 +7,9 @@ from pathlib import Path
 import orjson
 
 from danraku.daemon.feed import Change, Feed
-from danraku.daemon.files import make_private_folder, sync_path
 from danraku.daemon.rounds import Round
 from danraku.daemon.storing import on_this_host, open_store
+from danraku.files import make_private_folder, sync_path
 from danraku.knowledge.settings import add_outbox
 
 _UNFINISHED = ".danraku-"

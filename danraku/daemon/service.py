@@ -15,7 +15,6 @@ from functools import partial
 
 from danraku.daemon import metrics, monitor, smtp, systemd
 from danraku.daemon.background import Background
-from danraku.daemon.files import make_private_folder
 from danraku.daemon.intake import Editors, Intake
 from danraku.daemon.listener import Listeners, stream_session
 from danraku.daemon.milter import MilterSession
@@ -23,6 +22,7 @@ from danraku.daemon.settings import LISTENERS, Settings
 from danraku.daemon.spool import Spool, spool_size
 from danraku.daemon.worker_main import describe
 from danraku.errors import ConfigError, DanrakuError
+from danraku.files import make_private_folder
 
 log = logging.getLogger(__name__)
 

@@ -21,7 +21,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from danraku.daemon.files import make_private_folder, sync_path, try_lock
+from danraku.files import make_private_folder, sync_path, try_lock
 
 _FRAME = struct.Struct("!4sIQ")  # mark, CRC-32 and size of the mail that follows
 _MARK = b"DKS1"

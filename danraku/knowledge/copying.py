@@ -3,7 +3,6 @@
 The copy is of one moment and has everything: mail, corrections, tombstones, settings, and the same cursors.
 """
 
-import os
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 from sqlalchemy import Connection, select
 
 from danraku.errors import DanrakuError, UsageError
+from danraku.files import sync_path
 from danraku.knowledge import unread
 from danraku.knowledge.bulk import Progress, no_progress, read_threads
 from danraku.knowledge.schema import TABLES, backlog, clock, mails, tombstones
@@ -72,14 +72,6 @@ def backup(store: Store, path: Path, *, replace: bool = False, jobs: int = 1, pr
         else:
             with Store(partial, create=True) as target:
                 copy(store, target, jobs, progress)
-        _sync(partial)
+        sync_path(partial)
         partial.replace(path)
-    _sync(path.parent)
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    sync_path(path.parent)

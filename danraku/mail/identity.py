@@ -60,7 +60,8 @@ def attachment_digest(name: str | None, content: bytes, charset: str | None) -> 
 def _authors_text(text: str) -> str:
     lines = text.split("\n")
     footer = list_footer_start(lines)
-    text = "\n" + "\n".join(map(str.rstrip, lines if footer is None else lines[:footer]))
+    # Blank lines do not count, so a mail whose paragraphs danraku has merged on its way keeps its id.
+    text = "\n" + "\n".join(filter(None, map(str.rstrip, lines if footer is None else lines[:footer])))
     if ">From " in text:
         text = _ESCAPED_FROM.sub("\nFrom ", text)
     return text.strip("\n").removesuffix("\n--").rstrip("\n")  # Google Groups has doubled its footer's "-- ".

@@ -113,3 +113,10 @@ def test_any_text_becomes_one_short_ascii_header(pieces):
 
 def test_a_mail_that_starts_with_a_space_cannot_continue_our_header():
     assert b"".join(Edit().with_id("1").apply(b" forged\r\n")) == b"X-Danraku-Id: 1\r\n\r\n forged\r\n"
+
+
+def test_a_rewritten_mail_keeps_its_id(rewrite):
+    raw = HEAD + part(TEXT)
+    rewritten = rewrite(raw).mail
+    assert rewritten != raw
+    assert parse_message(rewritten).id == parse_message(raw).id

@@ -108,17 +108,17 @@ def test_through_mailman(path):
 @pytest.mark.parametrize(
     ("name", "pinned"),
     [
-        ("jis-nec-ibm-characters.eml", "64f9cc328308358d894af7eb64463771"),
-        ("no-message-id.eml", "390a5c50ac97c1896815b145fe5bdd73"),
-        ("date-missing.eml", "92e04b85878e31ddc76eee9211c2c159"),
-        ("filename-rfc2231.eml", "1e222ecb7ba2f0d79e84a466d15d3af5"),
-        ("flowed-english.eml", "b3a28e60befe9745c3684b30178fa7e6"),
-        ("footer-fml.eml", "5efd863465532688509230ad7a1f25db"),
-        ("footer-google-groups.eml", "a2489e2e959554bf5a2fa2f3c6a52856"),
-        ("forward-rfc822-comment.eml", "0fd938c3f61ef6f919778b907ca16831"),
-        ("html-gmail-blockquote.eml", "7424e3a598f677d09c48f9f877b344d3"),
-        ("html-outlook-header-block.eml", "3fcb59c6fdfcf10d0ac12d35decf11f1"),
-        ("subject-stacked-prefixes.eml", "21d04c3c90a3b4308bfa31a4a67406b0"),
+        ("jis-nec-ibm-characters.eml", "0cead61b772039124f36c653a75deb06"),
+        ("no-message-id.eml", "bc2be2f351693d45681e21498fdc833e"),
+        ("date-missing.eml", "ceb15a76f0ed3c6c831a5b2a37b30153"),
+        ("filename-rfc2231.eml", "46246e0136b01d8abcef870f92e8e916"),
+        ("flowed-english.eml", "d8789e484862929cd4ae5a937c95fa05"),
+        ("footer-fml.eml", "3d44824c7d0c04558227f905e3f6eb70"),
+        ("footer-google-groups.eml", "0ff550b1f55e149db890e3b3f7f0dd61"),
+        ("forward-rfc822-comment.eml", "bde30145ad4de30a37c87bad7f22f3ac"),
+        ("html-gmail-blockquote.eml", "25e8577f4b8bfaddfcbc36aebc1329e0"),
+        ("html-outlook-header-block.eml", "5128e8fad61074ee6fd4afe1659722b7"),
+        ("subject-stacked-prefixes.eml", "4d56f53704c3f72ec9519fbb11e3787c"),
     ],
 )
 def test_stored_ids_never_change(name, pinned):
