@@ -147,13 +147,20 @@ def time_reads(db: str) -> None:
             print(f"| {name} | {1000 * statistics.median(times):.0f} |")
 
 
-def time_corpus(archive: bytes, scale: int, folder: Path, new_db: Callable[[], str], jobs: int) -> None:
+def copies_of_corpus(corpus: Path, folder: Path, copies: int, messages: int | None = None) -> Path:
+    """An mbox in which each copy of the Japanese corpus has Message-IDs of its own."""
+    mails = (corpus / "mail" / "ja-sakura.mbox").read_bytes().split(b"\n\nFrom ")
+    archive, path = b"\n\nFrom ".join(mails[:messages]) + b"\n\n", folder / "corpus.mbox"
+    with path.open("wb") as file:
+        for number in range(copies):
+            file.write(archive.replace(b"@sakura.example.org>", b"@%d.sakura.example.org>" % number))
+    return path
+
+
+def time_corpus(mbox: Callable[[int], Path], scale: int, new_db: Callable[[], str], jobs: int) -> None:
     costs = []
     for copies in (1, scale):
-        path, db = folder / "corpus.mbox", new_db()
-        with path.open("wb") as file:
-            for number in range(copies):
-                file.write(archive.replace(b"@sakura.example.org>", b"@%d.sakura.example.org>" % number) + b"\n")
+        path, db = mbox(copies), new_db()
         costs.append(time_commands(path, db, jobs))
     print(f"| command | wall s | CPU s | at {scale} times: wall s | CPU s | growth of CPU |\n" + "| --- " * 6 + "|")
     for name, small in costs[0].items():
@@ -181,8 +188,7 @@ def main(corpus: Path, scale: int, messages: int | None, parts: tuple[str, ...],
 
             new_db = stack.enter_context(Cluster(durable=True)).new_database
         if "corpus" in parts:
-            mails = (corpus / "mail" / "ja-sakura.mbox").read_bytes().split(b"\n\nFrom ")
-            time_corpus(b"\n\nFrom ".join(mails[:messages]) + b"\n", scale, folder, new_db, jobs)
+            time_corpus(partial(copies_of_corpus, corpus, folder, messages=messages), scale, new_db, jobs)
         if "shapes" in parts:
             time_shapes(folder, new_db, jobs)
 

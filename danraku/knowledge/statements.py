@@ -5,6 +5,7 @@ the same words are folded however many answers there are. Of the others, the mod
 that share most of their words, so time grows linearly with an entry's length.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,10 +18,12 @@ from danraku.models.equivalence.relations import BRIEFER, DETAILED, EQUIVALENT, 
 from danraku.models.terms import normalised, rarity, words_in
 
 _LONGEST_SENTENCE: Final = 300
+# A step means little outside its procedure, and a sentence that runs on into code is half a statement.
+_NO_STATEMENT = re.compile(r"^\W*\d{1,2}[.)、](?!\d)|[はをにでとの、,:]$")
 _MOST_SENTENCES, _MOST_PAIRS = 400, 100
 _COMMON_RARITY, _LEAST_SUBSTANCE = 3.5, 1.5
-_LEAST_SHARED: Final = 0.5
-_SURE: Final = 0.5
+_LEAST_SHARED: Final = 0.4
+_SURE: Final = 0.4
 
 
 @dataclass(slots=True)
@@ -54,9 +57,9 @@ def _sentences(draft: Draft) -> list[_Said]:
     for rank, sections in standing.items() if len(standing) > 1 else ():
         prose = (run for section in sections for runs in section["paragraphs"] for run in runs[::2])
         for sentence in (each.strip() for run in prose for each in split_sentences(run)):
-            if len(sentence) <= _LONGEST_SENTENCE:
-                plain = "".join(normalised(sentence).split()).rstrip("。.!")
-                said.setdefault(plain, _Said(sentence)).wordings.setdefault(rank, sentence)
+            plain = "".join(normalised(sentence).split())
+            if len(sentence) <= _LONGEST_SENTENCE and not _NO_STATEMENT.search(plain):
+                said.setdefault(plain.rstrip("。.!"), _Said(sentence)).wordings.setdefault(rank, sentence)
     return list(said.values())
 
 

@@ -25,7 +25,7 @@ Keys = NDArray[np.uint32]
 _KANJI: Final = "々〆\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _JAPANESE: Final = f"ぁ-ゖゝゞァ-ヺーヽヾ{_KANJI}"
 _RUN = re.compile(rf"([{_JAPANESE}]+)|([^\W_{_JAPANESE}]+(?:\+\+|#(?!\w))?)")
-_ONE_SCRIPT = re.compile(f"[{_KANJI}]{{2,}}|[ァ-ヺー]{{2,}}")
+_ONE_SCRIPT = re.compile(f"[{_KANJI}]{{2,}}|[ァ-ヺー]{{3,}}")
 _PART_OF_NAME = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _MOST_PARTS: Final = 6
 _LONGEST_WORD: Final = 64
@@ -45,10 +45,12 @@ def normalised(text: str) -> str:
     return unicodedata.normalize("NFKC", text)
 
 
-def words_in(text: str) -> list[Word]:
+@lru_cache(maxsize=8)  # Search and the duplicate model read the same texts, one after the other.
+def words_in(text: str) -> tuple[Word, ...]:
     """Of normalised text, in order. Symbols are dropped, so `sakura.ini` is two neighbouring words."""
     runs = _RUN.findall(text)
-    tokens = iter(get_tokenizer().tokens("/".join(japanese for japanese, _ in runs if japanese)))
+    unspaced = "/".join([japanese for japanese, _ in runs if japanese])
+    tokens = iter(get_tokenizer().tokens(unspaced) if unspaced else ())
     words = []
     for japanese, other in runs:
         if not japanese:
@@ -58,7 +60,7 @@ def words_in(text: str) -> list[Word]:
             if token.surface == "/":
                 break
             words.append(_japanese_word(token))
-    return words
+    return tuple(words)
 
 
 @lru_cache(maxsize=1 << 15)
@@ -82,15 +84,16 @@ def _stem_key(word: str) -> int:
     return key_of(Stemmer("english", 0).stemWord(word) if word.isalpha() else word)
 
 
-def letter_pairs(text: str) -> list[int]:
-    """Of the kanji and katakana runs of normalised text. They find a word however the tokeniser cut its compound."""
-    return [key for run in _ONE_SCRIPT.findall(text) for key in _pairs_of_run(run)]
+def letter_groups(text: str) -> list[int]:
+    """Of normalised text: kanji in twos and katakana in threes. They find a word however its compound was cut."""
+    return [key for run in _ONE_SCRIPT.findall(text) for key in _groups_of_run(run)]
 
 
 @lru_cache(maxsize=1 << 15)
-def _pairs_of_run(run: str) -> tuple[int, ...]:
+def _groups_of_run(run: str) -> tuple[int, ...]:
     run = run.removesuffix("ー") if len(run) > 3 else run
-    return tuple(key_of(f" {run[start : start + 2]}") for start in range(len(run) - 1))
+    size = 3 if "ァ" <= run[0] <= "ー" else 2
+    return tuple(key_of(f" {run[start : start + size]}") for start in range(len(run) - size + 1))
 
 
 def word_pairs(words: Sequence[Word]) -> list[int]:

@@ -50,6 +50,8 @@ def command(
             elif words or question.strip():
                 heading = "" if words else f"? {one_line(question)}\n\n"
                 found = "".join(entry_text(number, hit) for number, hit in enumerate(hits, 1))
+                if hits and not any(hit["fits"] for hit in hits):
+                    heading += "No entry fits this question well. The nearest:\n\n"
                 write_text(heading + (found or "No entry fits this question.\n" + ("" if words else "\n")))
             sys.stdout.buffer.flush()
 

@@ -14,7 +14,7 @@ from danraku.knowledge.entries import Entry
 from danraku.models.terms import (
     Keys,
     Word,
-    letter_pairs,
+    letter_groups,
     normalised,
     topic_vector,
     word_pairs,
@@ -95,7 +95,7 @@ def document_of(entry: Entry) -> Document:
 
 def _terms_of(text: str, words: Sequence[Word]) -> list[int]:
     parts = [part for word in words for part in word.parts]
-    return [word.key for word in words] + parts + letter_pairs(text) + word_pairs(words)
+    return [word.key for word in words] + parts + letter_groups(text) + word_pairs(words)
 
 
 def _worth_keeping(keys: Keys, frequencies: NDArray[Any], words: Sequence[Word]) -> NDArray[np.intp]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from danraku.knowledge.search.document import FULL, Document
 from danraku.models.terms import (
     Word,
-    letter_pairs,
+    letter_groups,
     located,
     normalised,
     topic_vector,
@@ -23,7 +23,7 @@ LONGEST_QUERY: Final = 2000
 """The characters that are read."""
 
 _MOST_WORDS, _MOST_PAIRS = 32, 40
-_PARTS, _WORD_PAIRS, _COVER, _TOPIC, _WORDING = 0.8, 0.6, 0.8, 1.6, 1.0
+_PARTS, _WORD_PAIRS, _COVER, _VERBATIM, _TOPIC, _WORDING = 0.8, 0.6, 0.8, 1.2, 1.6, 1.0
 
 
 class Query:
@@ -38,8 +38,8 @@ class Query:
         self._worth = worth[heaviest]
         self._vectors = np.concatenate([_TOPIC * topic_vector(words), _WORDING * wording_vector(words)])
 
-        self._pieces = [[*word.parts, *letter_pairs(word.surface)] for word in self.words]
-        pieces = _first([*(key for each in self._pieces for key in each), *letter_pairs(self.text)], 2 * _MOST_PAIRS)
+        self._pieces = [[*word.parts, *letter_groups(word.surface)] for word in self.words]
+        pieces = _first([*(key for each in self._pieces for key in each), *letter_groups(self.text)], 2 * _MOST_PAIRS)
         families = [[word.key for word in self.words], pieces, _first(word_pairs(words), _MOST_PAIRS)]
         self.terms = np.unique(np.array([key for family in families for key in family], dtype=np.uint32))
         self._families = [self.terms.searchsorted(np.array(family, dtype=np.uint32)) for family in families]
@@ -77,10 +77,13 @@ class Query:
         cover: Matrix = (found * _shares(_rarities(holders, total)[self._families[0]] * self._worth)).sum(axis=1)
         return cover
 
-    def closeness(self, documents: Sequence[Document]) -> Matrix:
-        """Cosines, which see what is said in other words."""
-        cosines: Matrix = (np.array([document.vectors for document in documents]) * self._vectors).sum(axis=1) / 127
-        return cosines
+    def relevance(self, documents: Sequence[Document], strengths: Matrix, weights: Matrix, cover: Matrix) -> Matrix:
+        pairs = self._families[2]
+        # All the pairs together are the very message or name that was asked for, however long the text around it.
+        verbatim = ((strengths[:, pairs] > 0) * _shares(weights[pairs])).sum(axis=1) ** 2
+        closeness = (np.array([document.vectors for document in documents]) * self._vectors).sum(axis=1) / 127
+        scores: Matrix = (strengths * weights).sum(axis=1) + _COVER * cover + _VERBATIM * verbatim + closeness
+        return scores
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where any text has the question's words, in any spelling or inflection: starts and ends, to mark."""
@@ -88,16 +91,11 @@ class Query:
         compounds = [set(pieces) for pieces in self._pieces if pieces]
         spans: list[tuple[int, int]] = []
         for start, end, word in located(text):
-            pieces = {*word.parts, *letter_pairs(word.surface)}
+            pieces = {*word.parts, *letter_groups(word.surface)}
             if word.key in keys or not keys.isdisjoint(word.parts) or any(each <= pieces for each in compounds):
                 touches = spans and spans[-1][1] >= start
                 spans.append((spans.pop()[0] if touches else start, end))
         return spans
-
-
-def relevance(strengths: Matrix, weights: Matrix, cover: Matrix, closeness: Matrix) -> Matrix:
-    scores: Matrix = (strengths * weights).sum(axis=1) + _COVER * cover + closeness
-    return scores
 
 
 def _first(keys: Iterable[int], most: int) -> list[int]:

@@ -4,10 +4,12 @@ The index names the entries that hold each term, and the likeliest few are then 
 snapshot, so it sees every mail that has been analysed. A Searcher may be shared between threads.
 """
 
-from collections.abc import Sequence
-from typing import Final
+from collections.abc import Iterable, Sequence
+from itertools import compress
+from typing import Final, TypedDict
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import Connection, Text, cast, func, select
 
 from danraku.knowledge import reads
@@ -17,9 +19,9 @@ from danraku.knowledge.schema import documents, entries
 from danraku.knowledge.search import postings
 from danraku.knowledge.search.document import Document
 from danraku.knowledge.search.postings import Numbers
-from danraku.knowledge.search.query import Query, relevance
-from danraku.knowledge.search.semantic import Meanings
-from danraku.knowledge.sql import rows_in
+from danraku.knowledge.search.query import Query
+from danraku.knowledge.search.semantic import Likeness, Meanings
+from danraku.knowledge.sql import AnyRow, rows_in
 from danraku.knowledge.store import Store
 from danraku.models.vectors import Matrix
 
@@ -28,19 +30,25 @@ _WEAK_SHARE: Final = 0.45
 _BY_STATUS: Final = {"solved": 1.02, "answered": 1.0, "open": 0.95}
 _ENCODER: Final = 3.0
 # An entry fits if it holds enough of the question's words, or fewer and a like meaning.
-_ENOUGH_COVER, _ENOUGH_SCORE, _ENOUGH_COSINE = 0.6, 1.3, 0.55
-_SHARE_OF_BEST: Final = 0.4
+_FITTING_COVER, _FITTING_SCORE, _FITTING_COSINE = 0.6, 1.4, 0.65
+_NEAR_SCORE, _SHARE_OF_BEST = 0.8, 0.3
 
 _DOCUMENTS: Final = select(documents.c.id, documents.c.data, entries.c.status, entries.c.instant).join_from(
     documents, entries, entries.c.id == documents.c.id
 )
 
 
-class Hit(Entry):
+class Match(TypedDict):
     score: float
     """Higher is better. It compares the hits of one question."""
+    fits: bool
+    """False if it is only among the nearest that there are."""
     matched: list[str]
     """The question's words that the entry holds. `Query.spans` finds them in its text."""
+
+
+class Hit(Entry, Match):
+    pass
 
 
 class Searcher:
@@ -52,7 +60,7 @@ class Searcher:
     def search(
         self, question: str | Query, which: Filter = EVERYTHING, *, offset: int = 0, limit: int = 10, mask: bool = True
     ) -> list[Hit]:
-        """Best first. Empty when nothing fits."""
+        """Best first. Empty when nothing comes near."""
         query = question if isinstance(question, Query) else Query(question)
         if not query.words:
             return []
@@ -71,32 +79,37 @@ class Searcher:
             if not rows:
                 return []
 
-            candidates = sorted(rows.values(), key=lambda row: (-row.instant, row.id))
-            unpacked = [Document.unpack(row.data) for row in candidates]
-            strengths = query.strengths(unpacked)
-            words = query.found_words(strengths)
-            cover = query.cover(words, holders, total)
-            scores = relevance(strengths, weights, cover, query.closeness(unpacked))
-            fits, related = (cover >= _ENOUGH_COVER) | (scores >= _ENOUGH_SCORE), words.any(axis=1)
-            if likeness:
-                cosines = likeness.of([row.id for row in candidates])
-                scores += _ENCODER * cosines
-                fits, related = fits | (cosines >= _ENOUGH_COSINE), related | (cosines >= _ENOUGH_COSINE)
-            if not (fits & related).any():
-                return []
+            ranked = _rank(query, rows.values(), weights, holders, total, likeness)[offset : offset + limit]
+            hits = reads.entries_in(connection, (id for id, _ in ranked), mask=mask)
+        return [{**entry, **match} for entry, (_, match) in zip(hits, ranked, strict=True)]
 
-            scores *= np.array([_BY_STATUS[row.status] for row in candidates], dtype=np.float32)
-            shown = related & (fits | (scores >= _SHARE_OF_BEST * scores.max()))
-            places = [place for place in np.argsort(-scores, kind="stable") if shown[place]][offset : offset + limit]
-            hits = reads.entries_in(connection, (candidates[place].id for place in places), mask=mask)
-        return [
-            {
-                **entry,
-                "score": round(float(scores[place]), 3),
-                "matched": [word.surface for word, held in zip(query.words, words[place], strict=True) if held],
-            }
-            for entry, place in zip(hits, places, strict=True)
-        ]
+
+def _rank(
+    query: Query, rows: Iterable[AnyRow], weights: Matrix, holders: NDArray[np.intp], total: int, likeness: Likeness | None
+) -> list[tuple[str, Match]]:
+    """Of equal ones, the latest first."""
+    candidates = sorted(rows, key=lambda row: (-row.instant, row.id))
+    unpacked = [Document.unpack(row.data) for row in candidates]
+    strengths = query.strengths(unpacked)
+    words = query.found_words(strengths)
+    cover = query.cover(words, holders, total)
+    scores = query.relevance(unpacked, strengths, weights, cover)
+    cosines = likeness.of([row.id for row in candidates]) if likeness else np.zeros_like(scores)
+    fits = (cover >= _FITTING_COVER) | (words.any(axis=1) & (scores >= _FITTING_SCORE)) | (cosines >= _FITTING_COSINE)
+    near = words.any(axis=1) & (scores >= _NEAR_SCORE)
+    if not (fits | near).any():
+        return []
+    scores = (scores + _ENCODER * cosines) * [_BY_STATUS[row.status] for row in candidates]
+    shown = fits | ((words.any(axis=1) | (cosines > 0)) & (scores >= _SHARE_OF_BEST * scores.max()))
+    surfaces = [word.surface for word in query.words]
+    return [
+        (
+            candidates[place].id,
+            Match(score=round(float(scores[place]), 3), fits=bool(fits[place]), matched=list(compress(surfaces, words[place]))),
+        )
+        for place in np.argsort(-scores, kind="stable").tolist()
+        if shown[place]
+    ]
 
 
 def _allowed(connection: Connection, which: Filter) -> Numbers | None:

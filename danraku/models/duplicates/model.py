@@ -23,13 +23,15 @@ from danraku.models.weights import SHIPPED, Arrays, load_arrays
 
 PATH: Final = SHIPPED / "duplicates.npz"
 
-WINDOW: Final = 24
+WINDOW: Final = 32
 MOST_LINKS: Final = 12
 
-_LEAST_NEARNESS: Final = 0.25
+_LEAST_NEARNESS: Final = 0.3
 _CROWD: Final = slice(2, 10)
 # Within these bounds, a nearly empty archive does not make any two questions alike, nor a crowd of copies unlike.
 _THINNEST_CROWD, _DENSEST_CROWD = 0.2, 0.5
+# The labels hold few copies, and none in a crowd of copies.
+_COPY_NEARNESS, _COPY_PROBABILITY = 0.97, 0.95
 _PAIRS_AT_ONCE: Final = 256
 
 
@@ -90,7 +92,8 @@ class Model:
         """The duplicates among each question's candidates, with their probabilities."""
         pairs = (pair for later, earlier in candidates for pair in shortlist(profiles, later, earlier)[0])
         while some := list(islice(pairs, _PAIRS_AT_ONCE)):
-            probabilities = self.probabilities(features_of(profiles, some, self.lexicon)).round(4).tolist()
+            least = [_COPY_PROBABILITY * (pair.near >= _COPY_NEARNESS) for pair in some]
+            probabilities = self.probabilities(features_of(profiles, some, self.lexicon)).clip(least).round(4).tolist()
             yield from (link for link in zip(some, probabilities, strict=True) if link[1] >= self.threshold)
 
 

@@ -19,7 +19,7 @@ LONGEST_TEXT: Final = 1500
 """What a question asks stands near its start or in its key sentence. The rest is code and logs."""
 
 _WORDS, _PAIRS, _DIMENSIONS = 40, 48, 128
-_SINGLE_TOPICS, _PAIRED_TOPICS = 5, 6
+_SINGLE_TOPICS, _PAIRED_TOPICS = 8, 5
 _MOODS: Final = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (

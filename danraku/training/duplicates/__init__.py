@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import Final, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
@@ -35,7 +35,9 @@ from danraku.training.trees import fit_trees
 
 _ARCHIVES: Final[tuple[ArchiveName, ...]] = ("ja-sakura", "en-r-help")
 # By five folds of train and dev. F1 is flat around it; higher buys precision.
-_THRESHOLD: Final = 0.3
+_THRESHOLD: Final = 0.22
+# The corpus's own labels are the reference.
+_GIVEN_WEIGHT: Final = 3
 
 
 class Archive(NamedTuple):
@@ -58,7 +60,7 @@ def build(corpus: Path) -> None:
     )
     lessons = [lessons_of(each, lexicon) for each in archives]
     features = np.concatenate([features for _, features in lessons])
-    model = fit(lexicon, features, np.array([pair.duplicate for pairs, _ in lessons for pair in pairs]))
+    model = fit(lexicon, features, [pair for pairs, _ in lessons for pair in pairs])
     save_arrays(PATH, model.to_arrays())
     get_model.cache_clear()
 
@@ -77,12 +79,13 @@ def lessons_of(source: Archive, lexicon: Lexicon) -> tuple[list[LabelledPair], M
     return kept, features_of(profiles, pairs, lexicon)
 
 
-def fit(lexicon: Lexicon, features: Matrix, duplicate: NDArray[np.bool_]) -> Model:
+def fit(lexicon: Lexicon, features: Matrix, pairs: Sequence[LabelledPair]) -> Model:
+    duplicate, trust = [pair.duplicate for pair in pairs], [_GIVEN_WEIGHT if pair.given else 1 for pair in pairs]
     scaler = StandardScaler().fit(features)
-    regression = LogisticRegression(C=0.03, max_iter=500).fit(scaler.transform(features), duplicate)
+    regression = LogisticRegression(C=0.02, max_iter=500).fit(scaler.transform(features), duplicate, trust)
     weights = regression.coef_[0] / scaler.scale_
     linear = np.append(weights, regression.intercept_[0] - weights @ scaler.mean_)
-    trees = fit_trees(features, duplicate, max_iter=150, learning_rate=0.04, max_depth=3, max_features=0.2)
+    trees = fit_trees(features, duplicate, trust, max_iter=150, learning_rate=0.04, max_depth=3, max_features=0.2)
     return Model(lexicon, trees, linear, _THRESHOLD)
 
 
@@ -103,7 +106,7 @@ def held_out_scores(corpus: Path) -> dict[str, Score]:
             if split_of_pair(questions[earlier].split, questions[later].split) == "test":
                 linked = (earlier, later) in links
                 tries = {"f1": (linked + pair.duplicate) / 2, "precision": linked, "recall": pair.duplicate}
-                for measure, count in tries.items():
+                for measure, count in filter(itemgetter(1), tries.items()):
                     tally = tallies[f"{name[:2]}_{'given' if pair.given else 'own'}_duplicate_{measure}"][pair.later]
                     tally[0] += linked and pair.duplicate
                     tally[1] += count
