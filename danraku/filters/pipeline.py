@@ -18,6 +18,7 @@ from danraku.filters.record import SCHEMA_VERSION, Correction, Record
 from danraku.filters.zones import document_of
 from danraku.mail.message import Message
 from danraku.models.text_model import TextModel
+from danraku.models.weights import shipped_version
 
 _KANA = re.compile("[ぁ-ゖァ-ヺｦ-ﾝ]")
 _ENGLISH = re.compile(r"\b(?:[Tt]he|and|you|[Tt]his|that|with|have|not|for|it|can|[Tt]hanks|[Pp]lease|[Hh]ow)\b")
@@ -39,7 +40,7 @@ class Normalizer:
     @property
     def version(self) -> str:
         """Changes whenever the same mail could get another record."""
-        return f"{self.model.version}-{self.method}-{self.threshold:g}"
+        return f"{self.model.version}{shipped_version():08x}-{self.method}-{self.threshold:g}"
 
     def records(
         self, messages: Sequence[Message], corrections: Sequence[Correction | None] | None = None

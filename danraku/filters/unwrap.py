@@ -8,11 +8,14 @@ _OWN_LINE_MARKS = frozenset("#＃※→⇒・")
 _FIRST_WIDE = "\u2e80"
 _FULL_WIDTH = 60
 """Columns from which a line may have been cut by a mail program rather than ended by its author."""
+_WIDEST_CUT = 82
+_HEADING_WIDTH = 36
+"""Columns up to which a line that ends in a noun may stand alone, as a heading or an item does."""
 _SPOKEN_END = re.compile(
     r"(?:[でま]す|ました|でした|ません|ましょう|でしょう|ください|下さい|[すんうた][かねよ]|かな|かも|だよ|だね)[ーぁぇ～〜]?$"
-    r"|[：:;；…♪ｗ]$|[(（][^\w(（]+[)）]?$|[(（][笑汗泣爆謎][)）]?$|・・$"
 )
-_RUNS_ON = re.compile(r"[がのをにはもへ、。，．）」]|け[どれ]|から|でし|[かねよ][。．？?、]|と[いの思言書]")
+_MARKED_END = re.compile(r"[：:;；…♪ｗ]$|[(（][^\w(（]+[)）]?$|[(（][笑汗泣爆謎][)）]?$|・・$")
+_RUNS_ON = re.compile(r"[がのをにはもへらし、。，．）」]|け[どれ]|から|でし|[かねよ][。．？?、]|と[いの思言書]")
 _URL = re.compile(r"(?:https?|ftp)://[!-~]*$")
 _PATH = re.compile(r"(?:(?<![!-~])[\"'(<]?(?:~|\.{1,2})?/[\w.-]+/|[A-Za-z]:\\)[!-~]*$", re.ASCII)
 _STARTS_URL = re.compile(r"[<(]?(?:(?:https?|ftp)://|www\.)")
@@ -68,8 +71,10 @@ def _between_japanese(before: str, after: str, adjacent: bool) -> str:
         return "\n"
     if last in ".?!,":
         return " " if before.isascii() or after[0] < _FIRST_WIDE else ""
-    if _SPOKEN_END.search(before, max(0, len(before) - 10)):
+    width, tail = _width(before) if adjacent else 0, max(0, len(before) - 10)
+    is_cut = _FULL_WIDTH <= width <= _WIDEST_CUT
+    if _MARKED_END.search(before, tail) or (not is_cut and _SPOKEN_END.search(before, tail)):
         return "" if _RUNS_ON.match(after) else "\n"
-    if "ぁ" <= last <= "ん" or "ぁ" <= after[0] <= "ん" or (adjacent and _width(before) >= _FULL_WIDTH - 10):
+    if "ぁ" <= last <= "ん" or "ぁ" <= after[0] <= "ん" or width > _HEADING_WIDTH:
         return ""
     return "" if after[0] in "、。，．）」ー" or last in "「（" else "\n"
