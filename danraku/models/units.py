@@ -30,7 +30,7 @@ def _tables() -> tuple[NDArray[np.uint16], NDArray[np.uint8], NDArray[np.uint16]
     kind = np.full(0x10000, SIGN, np.uint8)
     for first, last, value in (
         ("!", "~", ASCII_SIGN),
-        ("\0", " ", SPACE),
+        (" ", " ", SPACE),
         ("\n", "\n", END),
         ("0", "9", DIGIT),
         ("A", "Z", UPPER),

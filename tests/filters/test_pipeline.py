@@ -5,7 +5,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import danraku
@@ -96,6 +96,7 @@ def assert_sound(record):
 
 @settings(derandomize=True, max_examples=250, deadline=None)
 @given(BODIES, st.none() | CORRECTIONS)
+@example("\x1b", None)
 def test_text_never_loses_or_reorders_content(body, correction):
     assert_sound(record_of(body, correction))
 
@@ -109,7 +110,7 @@ def test_a_long_mail_is_judged_in_windows_with_nothing_lost_between(body, correc
 
 
 def test_a_mail_gets_the_same_record_alone_and_in_a_batch():
-    messages = [example.message for example in written()[::7]] + [Message(""), Message("\n \n"), Message("a")]
+    messages = [each.message for each in written()[::7]] + [Message(""), Message("\n \n"), Message("a")]
     normalizer = Normalizer()
     assert normalizer.records(messages) == [normalizer.records([message])[0] for message in messages]
 
