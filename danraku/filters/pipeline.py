@@ -60,7 +60,7 @@ def _language(message: Message, layout: Layout) -> str | None:
     """Of the author's own words where they tell, else of the subject and the body."""
     own = layout.segments[0]["text"] if layout.segments else ""
     for text in (own, message.topic, message.body):
-        if _KANA.search(text, 0, 4000):
+        if not text.isascii() and _KANA.search(text, 0, 4000):
             return "ja"
         if _ENGLISH.search(text, 0, 4000):
             return "en"

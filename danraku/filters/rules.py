@@ -6,6 +6,7 @@ footers. A form that may hold the author's own words is left to the model.
 
 import re
 from collections.abc import Callable
+from itertools import filterfalse
 
 from danraku.mail.footers import list_footer_start
 from danraku.models.lines import ATTRIBUTION, CODE, FOOTER, QUOTE
@@ -33,8 +34,7 @@ _END_BANNER = re.compile(r"\s*+[-_=]{2,}+.{0,30}(?:\bends?\b|ここまで|終わ
 _RULE = re.compile(r"\s*+(?:_{10,}+|-{10,}+)\s*$")
 _MARKED = re.compile(r"\s*+(?:[\w.-]{0,20}[>＞]|[|｜])")
 _ANSWERS_BELOW = re.compile(
-    r"in-?line|in line|(?:comments|answers|responses|replies|replied) (?:are )?below|インライン|文中に|引用(?:の)?中に",
-    re.I,
+    r"in-?line|in line|(?:comments|answers|responses|replies|replied) (?:are )?below|インライン|文中に|引用(?:の)?中に"
 )
 _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 _PATCH_HEADER = ("--- ", "+++ ", "diff ", "index ", "Index: ", "====", "new file mode", "deleted file mode")
@@ -91,8 +91,9 @@ def _header(lines: list[str], index: int, end: int, is_reply: bool) -> list[Sett
     if not (has_banner or "sent" in roles or (is_reply and {"to", "subject", "date"} <= roles)):
         return []
     own = [line for line in lines[max(0, start - 60) : start] if line.strip()]
+    unmarked = "\n".join(filterfalse(_MARKED.match, own)).lower()
     is_forward = has_banner and bool(re.search("(?i)forward|転送", lines[start]))
-    if (not own and not is_forward) or any(_ANSWERS_BELOW.search(line) for line in own if not _MARKED.match(line)):
+    if (not own and not is_forward) or _ANSWERS_BELOW.search(unmarked):
         return [(start, after, ATTRIBUTION)]
     closing = next((at for at in range(after, end) if _END_BANNER.match(lines[at])), None)
     return [(start, after, ATTRIBUTION), (after, end if closing is None else closing + 1, QUOTE)]

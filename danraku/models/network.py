@@ -22,6 +22,7 @@ Floats = NDArray[np.float32]
 ACTIVATION_STEPS = np.float32(64)
 WEIGHT_STEPS = np.float32(512)
 _ROWS_IN_CACHE = 384
+_SIGN_BITS = np.uint64(0x8000_8000_8000_8000)
 
 
 @dataclass(slots=True)
@@ -62,7 +63,11 @@ class Context:
 
     def stacked(self, hidden: Floats) -> Floats:
         """What `sources` index."""
-        means = [np.add.reduceat(hidden, starts) / counts[:, None].astype(np.float32) for starts, counts in self.groups]
+        pairs = hidden.view(np.complex64)  # two columns at a time
+        means = [
+            np.add.reduceat(pairs, starts).view(np.float32) / counts[:, None].astype(np.float32)
+            for starts, counts in self.groups
+        ]
         rows: Floats = np.concatenate([hidden, np.zeros_like(hidden[:1]), *means])
         return rows
 
@@ -104,6 +109,17 @@ def softmax(scores: Floats) -> Floats:
 
 def sigmoid(scores: Floats) -> Floats:
     return (0.5 + 0.5 * np.tanh(scores / 2)).astype(np.float32)
+
+
+def _sum_runs(vectors: NDArray[np.int16], counts: Indices) -> NDArray[np.int16]:
+    """Adds four columns at a time as one 64-bit number, since `reduceat` goes column by column.
+
+    Flipping a lane's sign bit adds 2**15 to it. Taking that off the whole number borrows as a negative lane should.
+    """
+    lanes = vectors.view(np.uint64) ^ _SIGN_BITS
+    lanes -= _SIGN_BITS
+    sums = np.add.reduceat(lanes, counts.cumsum() - counts) + _SIGN_BITS
+    return (sums ^ _SIGN_BITS).view(np.int16)
 
 
 class Network:
@@ -152,8 +168,11 @@ class Network:
         return np.rint(np.maximum(outputs, 0, out=outputs), out=outputs)
 
     def _pool(self, bag: Bag, place: int) -> Floats:
-        sums = self.table.take(bag.slots(place, len(self.table)), axis=0).sum(axis=0, dtype=np.int16)
+        first, *others = self.table.take(bag.slots(place, len(self.table)), axis=0)
+        sums = first.astype(np.int16)
+        for vectors in others:
+            sums += vectors
         if bag.counts is not None:
-            sums = np.add.reduceat(sums, bag.counts.cumsum() - bag.counts, dtype=np.int32)
+            sums = _sum_runs(sums, bag.counts)
         pooled: Floats = sums.astype(np.float32) * (bag.row_weights() * self.scale)[:, None]
         return pooled
