@@ -63,11 +63,7 @@ class Context:
 
     def stacked(self, hidden: Floats) -> Floats:
         """What `sources` index."""
-        pairs = hidden.view(np.complex64)  # two columns at a time
-        means = [
-            np.add.reduceat(pairs, starts).view(np.float32) / counts[:, None].astype(np.float32)
-            for starts, counts in self.groups
-        ]
+        means = [np.add.reduceat(hidden, starts) / counts[:, None].astype(np.float32) for starts, counts in self.groups]
         rows: Floats = np.concatenate([hidden, np.zeros_like(hidden[:1]), *means])
         return rows
 
