@@ -9,7 +9,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -38,7 +38,7 @@ class Word(NamedTuple):
     key: int
     content: bool
     parts: tuple[int, ...]
-    """The words inside a name such as `getFileName` or `utf8`."""
+    """The words inside a name such as `getFileName` or `utf8`, and their pairs."""
 
 
 def normalised(text: str) -> str:
@@ -73,8 +73,8 @@ def _spaced_word(surface: str) -> Word:
     base = surface.casefold()
     parts = _PART_OF_NAME.findall(surface) if surface.isascii() else []
     content = bool(content_word(Token(base, base, "名詞", "一般", "*", "*", True)))
-    keys = tuple(_stem_key(part.lower()) for part in parts) if 1 < len(parts) <= _MOST_PARTS else ()
-    return Word(surface, base, _stem_key(base), content, keys)
+    keys = [_stem_key(part.lower()) for part in parts] if 1 < len(parts) <= _MOST_PARTS else []
+    return Word(surface, base, _stem_key(base), content, (*keys, *starmap(pair_key, pairwise(keys))))
 
 
 def _stem_key(word: str) -> int:

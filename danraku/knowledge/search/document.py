@@ -5,6 +5,7 @@ indexing an entry never changes another.
 """
 
 from collections.abc import Sequence
+from struct import Struct
 from typing import Any, Final, NamedTuple, Self
 
 import numpy as np
@@ -26,6 +27,7 @@ from danraku.models.vectors import unit_rows
 MOST_TERMS: Final = 80_000
 """Of one entry. PostgreSQL's tsvector holds little more."""
 
+MOST_LEAD_WORDS: Final = 24
 FULL: Final = 255
 
 
@@ -40,6 +42,7 @@ class Field(NamedTuple):
 _SUBJECT, _KEY_SENTENCE, _QUESTION = Field(2.0, 6, 0.75), Field(0.4, 10, 0.5), Field(1.0, 40, 0.6)
 _BEST_ANSWER, _OTHER_REPLIES = Field(1.3, 100, 0.75), Field(0.7, 100, 0.75)
 _SATURATION: Final = 2.0
+_SIZES: Final = Struct("<II")
 
 
 class Document(NamedTuple):
@@ -49,22 +52,19 @@ class Document(NamedTuple):
     """Sorted."""
     strengths: NDArray[np.uint8]
     """From 1 to FULL."""
+    lead: Keys
+    """The first content words of its subject and key sentence."""
 
     def pack(self) -> bytes:
-        return b"".join(
-            [
-                len(self.terms).to_bytes(4, "little"),
-                self.terms.tobytes(),
-                self.strengths.tobytes(),
-                self.vectors.tobytes(),
-            ]
-        )
+        arrays = (self.terms, self.lead, self.strengths, self.vectors)
+        return _SIZES.pack(len(self.terms), len(self.lead)) + b"".join(array.tobytes() for array in arrays)
 
     @classmethod
     def unpack(cls, data: bytes) -> Self:
-        count = int.from_bytes(data[:4], "little")
-        terms, strengths = np.frombuffer(data, "<u4", count, 4), np.frombuffer(data, np.uint8, count, 4 + 4 * count)
-        return cls(np.frombuffer(data, np.int8, offset=4 + 5 * count), terms, strengths)
+        terms, lead = _SIZES.unpack_from(data)
+        keys = np.frombuffer(data, "<u4", terms + lead, _SIZES.size)
+        rest = np.frombuffer(data, np.uint8, offset=_SIZES.size + keys.nbytes)
+        return cls(rest[terms:].view(np.int8), keys[:terms], rest[:terms], keys[terms:])
 
 
 def document_of(entry: Entry) -> Document:
@@ -90,7 +90,8 @@ def document_of(entry: Entry) -> Document:
     topic = unit_rows(topic_vector(words[0] + words[1] + words[2]) + topic_vector(words[3] or words[4]))
     vectors = np.concatenate([topic, wording_vector(words[0] + words[1])])
     strengths = np.ceil(FULL * frequencies / (frequencies + _SATURATION))
-    return Document(np.round(vectors * 127).astype(np.int8), keys, strengths.astype(np.uint8))
+    lead = list(dict.fromkeys(word.key for word in words[0] + words[1] if word.content))[:MOST_LEAD_WORDS]
+    return Document(np.round(vectors * 127).astype(np.int8), keys, strengths.astype(np.uint8), np.array(lead, "<u4"))
 
 
 def _terms_of(text: str, words: Sequence[Word]) -> list[int]:
