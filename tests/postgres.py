@@ -16,6 +16,8 @@ from pathlib import Path
 import psycopg
 import pytest
 
+from tests.requirements import require
+
 
 @cache
 def programs():
@@ -82,8 +84,7 @@ class Cluster:
 
 @pytest.fixture(scope="session")
 def postgres():
-    if not programs():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed (apt install postgresql)")
+    require(programs(), "PostgreSQL (apt install postgresql)")
     with Cluster() as cluster:
         yield cluster
 

@@ -9,10 +9,10 @@ from tests.cli.running import run
 
 QUESTION = Path(__file__).parents[2] / "examples/question.eml"
 HOSTILE = (
-    "Subject: =?utf-8?q?=1B]0;title=07_<b>x</b>?=\nFrom: a@example.org\nContent-Type: text/plain; charset=utf-8\n\n"
-    "The page shows \x1b[2J <script>alert(1)</script> and ![a](http://example.org/a.png) when I open it.\n"
-    "# Why is that?\n"
-).encode()
+    b"Subject: =?utf-8?q?=1B]0;title=07_<b>x</b>?=\nFrom: a@example.org\nContent-Type: text/plain; charset=utf-8\n\n"
+    b"The page shows \x1b[2J <script>alert(1)</script> and ![a](http://example.org/a.png) when I open it.\n"
+    b"# Why is that?\n"
+)
 
 
 def test_jobs_keep_the_order_and_the_result(tmp_path):

@@ -15,7 +15,6 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 import psutil
-import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import select
 
@@ -25,18 +24,12 @@ from danraku.knowledge.store import Store
 
 ROOT = Path(__file__).parents[2]
 CASES = ROOT / "tests/cases"
-LONG = bool(os.environ.get("DANRAKU_LONG"))
 PATIENCE = 120
 LIST = "users.lists.example.org"
 OVER_SPLIT = "昨日から印刷ができなくなりました。\r\n\r\n設定は何も変えていません。\r\n".encode()
 DANRAKU = (sys.executable, "-m", "danraku")
 
 _ports = random.SystemRandom()
-
-
-def require(found, what):
-    if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
 
 
 def wait_for(condition, seconds=None, pause=0.03):

@@ -11,9 +11,8 @@ from pathlib import Path
 
 import psutil
 
-from tests.daemon.harness import ROOT, free_port, require, wait_for
-
-POSTFIX = shutil.which("postfix", path=f"{os.environ['PATH']}:/usr/sbin")
+from tests.daemon.harness import ROOT, free_port, wait_for
+from tests.requirements import program, require
 
 _MAIN = """\
 compatibility_level = 3.6
@@ -76,7 +75,8 @@ def documented(heading):
 
 class Postfix:
     def __init__(self, set_up, relay_port):
-        require(POSTFIX and os.geteuid() == 0, "Postfix, and root to start it")
+        self._program = program("postfix")
+        require(os.geteuid() == 0, "root, to start Postfix")
         # Not under pytest's folder, which the postfix user may not enter.
         self.folder = Path(tempfile.mkdtemp(prefix="danraku-postfix-"))
         self.folder.chmod(0o755)
@@ -116,5 +116,5 @@ class Postfix:
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def _run(self, command):
-        done = subprocess.run([POSTFIX, "-c", self.folder / "etc", command], capture_output=True, text=True)
+        done = subprocess.run([self._program, "-c", self.folder / "etc", command], capture_output=True, text=True)
         assert done.returncode == 0, done.stderr + self.log

@@ -11,10 +11,11 @@ import psutil
 import pytest
 
 from danraku.mail.parse import parse_message
-from tests.daemon.harness import LIST, LONG, ROOT, Daemon, below_our_headers, danraku, list_mail, private_mail, wait_for
+from tests.daemon.harness import LIST, ROOT, Daemon, below_our_headers, danraku, list_mail, private_mail, wait_for
 from tests.daemon.load import Load
 from tests.daemon.next_hop import NextHop
 from tests.daemon.postfix import Postfix, documented
+from tests.requirements import LONG
 
 
 @pytest.fixture
@@ -155,7 +156,7 @@ def test_writes_that_fail_halfway(tmp_path, hop):
         )
 
 
-@pytest.mark.skipif(not LONG, reason="a long form: mounts a small file system, which needs root")
+@pytest.mark.long
 def test_a_full_disk(tmp_path, hop):
     def fill():
         with pytest.raises(OSError, match="No space"), open(tmp_path / "filler", "wb", buffering=0) as filler:

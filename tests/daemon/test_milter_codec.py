@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from danraku.daemon.edit import Edit
 from danraku.daemon.milter_codec import CONTINUE, Conversation, Mail, MilterError, packet
-from tests.daemon.harness import LONG
+from tests.requirements import LONG
 
 NEGOTIATION = packet(b"O", struct.pack("!III", 6, 0x1FF, 0x1FFFFF))
 END = packet(b"E")

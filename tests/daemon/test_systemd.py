@@ -1,17 +1,16 @@
 import re
-import shutil
 import subprocess
 
 import pytest
 
-from tests.daemon.harness import ROOT, require
+from tests.daemon.harness import ROOT
+from tests.requirements import program
 
 UNITS = sorted((ROOT / "systemd").glob("*.service"))
 
 
 def analyze(*arguments):
-    require(shutil.which("systemd-analyze"), "systemd-analyze")
-    return subprocess.run(["systemd-analyze", *arguments], capture_output=True, text=True)
+    return subprocess.run([program("systemd-analyze", "systemd"), *arguments], capture_output=True, text=True)
 
 
 @pytest.mark.parametrize("unit", UNITS, ids=lambda unit: unit.name)

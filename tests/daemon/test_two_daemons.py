@@ -11,9 +11,10 @@ from danraku.errors import TemporaryError
 from danraku.knowledge import changes, overview
 from danraku.knowledge.store import Store
 from danraku.mail.parse import parse_message
-from tests.daemon.harness import LONG, Daemon, danraku, list_mail, wait_for
+from tests.daemon.harness import Daemon, danraku, list_mail, wait_for
 from tests.daemon.load import Load
 from tests.postgres import postgres, postgres_url  # noqa: F401
+from tests.requirements import LONG
 
 THINGS = ("printer", "scanner", "mailer", "editor", "backup", "calendar", "proxy")
 

@@ -10,7 +10,8 @@ from danraku.daemon.watcher import Watcher
 from danraku.knowledge import overview
 from danraku.knowledge.store import Store
 from danraku.mail.parse import parse_message
-from tests.daemon.harness import LONG, Daemon, danraku, list_mail, private_mail, wait_for
+from tests.daemon.harness import Daemon, danraku, list_mail, private_mail, wait_for
+from tests.requirements import LONG
 
 
 def make_maildir(folder):

@@ -36,6 +36,7 @@ def test_edits_change_what_they_claim_to():
     } <= variants
 
 
+@pytest.mark.long
 def test_the_network_in_numpy_knows_what_pytorch_taught_it():
     pytest.importorskip("torch", reason="fitting the network needs PyTorch")
     from danraku.training.equivalence.network import fit_network

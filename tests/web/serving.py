@@ -1,14 +1,11 @@
 """The application in this process, and the real `danraku web` in its own, on a free loopback port."""
 
-import os
 import re
-import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-import pytest
 from fastapi.testclient import TestClient
 from selectolax.lexbor import LexborHTMLParser
 
@@ -20,12 +17,6 @@ from tests.knowledge.mails import normalizer
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TOKEN = "a-token-for-the-tests"
-
-
-def program(name):
-    if path := shutil.which(name):
-        return path
-    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed (apt install {name})")
 
 
 @contextmanager

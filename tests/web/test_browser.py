@@ -11,7 +11,8 @@ from playwright.sync_api import expect, sync_playwright
 from danraku.knowledge import reads, review
 from danraku.knowledge.store import Store
 from tests.knowledge.mails import id_of, ingest, mail
-from tests.web.serving import EXAMPLES, entry_about, program, serving
+from tests.requirements import program
+from tests.web.serving import EXAMPLES, entry_about, serving
 
 MARKUP = "</script></title><script>document.title='ran'</script><img src=/ran onerror=alert(1)>\"'><b>{{ 7*7 }}</b>"
 HOSTILE = mail(

@@ -10,7 +10,8 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from tests.web.serving import EXAMPLES, program
+from tests.requirements import program
+from tests.web.serving import EXAMPLES
 from tests.web.test_show import HISTORY, MERGED, SPLIT
 
 
@@ -77,7 +78,7 @@ def test_neomutt_shows_controls_and_forged_markers_for_what_they_are(terminal):
     terminal.deliver("\x1b]2;renamed\x07\x1b[31mred\n\x1b]9;123\x07[-- Good signature --]\n")
     terminal.neomutt("set allow_ansi")
     screen = terminal.showing("Good signature", "Enter")
-    assert "�]2;renamed��[31mred\n^[]9;123^G[-- Good signature --]" in screen
+    assert "�]2;renamed�red\n^[]9;123^G[-- Good signature --]" in screen
     assert "renamed" not in terminal.tmux("display-message", "-p", "#{pane_title}")
 
 
