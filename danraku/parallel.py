@@ -5,6 +5,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -39,25 +40,59 @@ def batches(
 
 
 def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], jobs: int) -> Iterator[Result]:
-    """`map` in `jobs` processes. Each gets `function` once, and only a few items are read ahead."""
+    """`map` in `jobs` processes. One job, or one item, needs no other process."""
+
+    def give_up(item: Item) -> Result:
+        raise TemporaryError("a worker process died, perhaps for lack of memory; try fewer --jobs")
+
     items = iter(items)
     first = list(islice(items, 2 if jobs > 1 else 0))
-    if len(first) < 2:
-        yield from map(function, chain(first, items))
-        return
+    items = chain(first, items)
+    yield from map(function, items) if len(first) < 2 else _in_workers(function, items, jobs, give_up)
+
+
+def guarded_map(
+    function: Callable[[list[Item]], list[Result]],
+    batches: Iterable[list[Item]],
+    jobs: int,
+    on_crash: Callable[[Item], Result],
+) -> Iterator[list[Result]]:
+    """`map` in `jobs` other processes, which may die; with no jobs, in this one.
+
+    The work of a process that died is tried again by halves. An item that kills a process alone gets `on_crash(item)`.
+    """
+
+    def alone(batch: list[Item]) -> list[Result]:
+        (results,) = _in_workers(function, [batch], 1, by_halves)
+        return results
+
+    def by_halves(batch: list[Item]) -> list[Result]:
+        middle = len(batch) // 2
+        return alone(batch[:middle]) + alone(batch[middle:]) if middle else list(map(on_crash, batch))
+
+    return _in_workers(function, batches, jobs, alone) if jobs else map(function, batches)
+
+
+def _in_workers(
+    function: Callable[[Item], Result], items: Iterable[Item], jobs: int, after_death: Callable[[Item], Result]
+) -> Iterator[Result]:
+    """Each process gets `function` once, and only a few items are read ahead."""
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 
-    with ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(function,)) as pool:
-        queued: deque[Future[Result]] = deque()
-        try:
-            for item in chain(first, items):
-                queued.append(pool.submit(_work, item))
-                if len(queued) >= jobs * _QUEUED_PER_JOB:
-                    yield queued.popleft().result()
+    items = iter(items)
+    while unfinished := deque(islice(items, jobs)):
+        with (
+            suppress(BrokenExecutor),
+            ProcessPoolExecutor(len(unfinished), initializer=_start_worker, initargs=(function,)) as pool,
+        ):
+            queued: deque[Future[Result]] = deque(pool.submit(_work, item) for item in unfinished)
             while queued:
+                for item in islice(items, jobs * _QUEUED_PER_JOB - len(queued)):
+                    unfinished.append(item)
+                    queued.append(pool.submit(_work, item))
                 yield queued.popleft().result()
-        except BrokenExecutor as error:
-            raise TemporaryError("a worker process died, perhaps for lack of memory; try fewer --jobs") from error
+                unfinished.popleft()
+        yield from map(after_death, unfinished)
 
 
 def _start_worker(function: Callable[[Any], Any]) -> None:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from danraku.filters.methods import DEFAULT_THRESHOLD, METHODS
+from danraku.parallel import default_jobs
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -16,7 +17,12 @@ model_option = click.option(
     help="A model made by `danraku train`, in place of the shipped one.",
 )
 jobs_option = click.option(
-    "--jobs", "-j", type=click.IntRange(min=1), help="Number of processes.  [default: one for each core, up to 8]"
+    "--jobs",
+    "-j",
+    type=click.IntRange(min=1),
+    default=default_jobs,
+    show_default="one for each core, up to 8",
+    help="Number of worker processes.",
 )
 
 

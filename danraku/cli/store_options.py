@@ -10,9 +10,3 @@ db_option = click.option(
     metavar="DB",
     help="The knowledge base: a SQLite file's path, or a postgresql:// URL.",
 )
-url_template_option = click.option(
-    "--url-template",
-    metavar="URL",
-    help="Links messages without Archived-At to their archive, from now on. Fields: {message_id}, {message_id_hash}, "
-    "{list_id}, {list}, {id}. An empty value removes it.",
-)

@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Final, TypeVar
 
 from sqlalchemy import Connection, select
 
@@ -29,6 +29,8 @@ from danraku.mail.parse import parse_messages
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
+
+CRASHED: Final = "crashed a worker"
 
 
 @dataclass(slots=True)

@@ -1,20 +1,23 @@
 """Ingests an archive, or analyses the stored mail again, on several cores.
 
 Work is committed in steps. Whatever an interrupted run left undone, the next `ingest` or `reprocess` finishes, and the
-result is the same. Daemons may write meanwhile.
+result is the same. Daemons may write meanwhile. Whatever reads a mail's text runs in a worker process, so a mail that
+crashes one is set aside and the rest goes on.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
 from sqlalchemy import Select, select
 
-from danraku.errors import DanrakuError, DataError, LimitError
+from danraku.errors import DanrakuError, DataError
 from danraku.filters.pipeline import Normalizer
 from danraku.knowledge import intake, settings, unread
-from danraku.knowledge.analysis import Analysed, make_records, save_results
+from danraku.knowledge.analysis import CRASHED, Analysed, fail, make_records, save_results
 from danraku.knowledge.backlog import Task, is_waiting, tasks_for
 from danraku.knowledge.schema import backlog, mails, messages, records
 from danraku.knowledge.schema import settings as settings_table
@@ -23,7 +26,7 @@ from danraku.knowledge.store import Store
 from danraku.mail.inputs import RawMail
 from danraku.mail.message import Message
 from danraku.mail.parse import parse_messages
-from danraku.parallel import batches, ordered_map
+from danraku.parallel import batches, guarded_map
 
 Progress = Callable[[int | None, str], AbstractContextManager[unread.Advance]]
 """Given a total and its unit, opens a progress bar for one stage."""
@@ -35,6 +38,36 @@ _BATCHES_PER_TRANSACTION = 8
 
 def no_progress(total: int | None, unit: str) -> AbstractContextManager[unread.Advance]:
     return nullcontext(lambda count: None)
+
+
+class _Parsed(NamedTuple):
+    source: str
+    consumed: int
+    found: list[tuple[intake.Incoming, Message | None]]
+    """One, or each mail of a digest. The message is None if it could not be parsed."""
+
+    @property
+    def size(self) -> int:
+        return sum(len(incoming.raw) for incoming, _ in self.found)
+
+
+def _parse(batch: list[RawMail]) -> list[_Parsed]:
+    def parse(mail: RawMail) -> _Parsed:
+        try:
+            messages = parse_messages(mail.data)
+        except Exception:
+            return _unparsed(mail)
+        parsed = _Parsed(mail.source, mail.consumed, [(intake.incoming_of(each), each) for each in messages])
+        for message in messages:
+            message.raw = b""  # Analysis has no use for it.
+        return parsed
+
+    return list(map(parse, batch))
+
+
+def _unparsed(mail: RawMail) -> _Parsed:
+    """It waits in the backlog, whose analysis finds the cause and sets it aside."""
+    return _Parsed(mail.source, mail.consumed, [(intake.unparsed(mail.data), None)])
 
 
 @dataclass(slots=True)
@@ -49,7 +82,8 @@ class Summary:
 class Bulk:
     store: Store
     normalizer: Normalizer
-    jobs: int = 1
+    jobs: int = 0
+    """Worker processes. With none, all is done in this process, and a crash ends it."""
     on_problem: Callable[[DanrakuError], object] = lambda error: None
     """Called for each bad input, mail set aside and unreadable thread. The rest goes on."""
     progress: Progress = no_progress
@@ -86,27 +120,17 @@ class Bulk:
         sources: dict[str, str],
         advance: unread.Advance,
     ) -> Iterator[list[Task]]:
-        for batch in batches(
-            self._mails(inputs), lambda mail: len(mail.data), _MAILS_PER_TRANSACTION, _BYTES_PER_TRANSACTION
-        ):
-            incoming: list[intake.Incoming] = []
-            parsed: dict[tuple[str, str], Message] = {}
-            for mail in batch:
-                try:
-                    found = parse_messages(mail.data)
-                except LimitError:
-                    incoming.append(intake.unparsed(mail.data))
-                    sources[incoming[-1].id] = mail.source
-                    continue
-                for message in found:
-                    incoming.append(intake.incoming_of(message))
-                    parsed[message.id, incoming[-1].rank] = message
-                    message.raw = b""  # The workers have no use for it.
-            added = intake.add(self.store, incoming)
+        raws = batches(self._mails(inputs), lambda mail: len(mail.data))
+        parsed = chain.from_iterable(guarded_map(_parse, raws, min(self.jobs, 1), _unparsed))
+        for batch in batches(parsed, lambda mail: mail.size, _MAILS_PER_TRANSACTION, _BYTES_PER_TRANSACTION):
+            found = [pair for mail in batch for pair in mail.found]
+            sources.update((each.id, mail.source) for mail in batch for each, message in mail.found if not message)
+            added = intake.add(self.store, [incoming for incoming, _ in found])
             summary.new += len(added.new)
             summary.known += len(added.known)
             summary.forgotten += len(added.forgotten)
-            kept = {id: message for (id, _), message in sorted(parsed.items(), key=lambda item: item[0], reverse=True)}
+            best_last = sorted(found, key=lambda pair: pair[0].rank, reverse=True)
+            kept = {message.id: message for _, message in best_last if message}
             for some in batches((kept[id] for id in added.new if id in kept), lambda message: len(message.body)):
                 yield [Task(message.id, 0, message) for message in some]
             advance(sum(mail.consumed for mail in batch))
@@ -120,9 +144,8 @@ class Bulk:
 
     def _analyse(self, tasks: Iterable[list[Task]]) -> Analysed:
         total = Analysed()
-        for group in slices(
-            ordered_map(partial(make_records, self.normalizer), tasks, self.jobs), _BATCHES_PER_TRANSACTION
-        ):
+        made = guarded_map(partial(make_records, self.normalizer), tasks, self.jobs, lambda task: fail(task, CRASHED))
+        for group in slices(made, _BATCHES_PER_TRANSACTION):
             with self.store.writing() as connection:
                 analysed, thread_ids = save_results(connection, [result for results in group for result in results])
                 unread.mark(connection, thread_ids)

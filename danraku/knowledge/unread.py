@@ -2,20 +2,33 @@
 
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
 from danraku.knowledge import refresh
-from danraku.knowledge.analysis import isolating
+from danraku.knowledge.analysis import CRASHED, isolating
 from danraku.knowledge.schema import messages, unread_threads
-from danraku.knowledge.sql import put, rows_in
+from danraku.knowledge.sql import put, rows_in, slices
 from danraku.knowledge.store import Store
-from danraku.parallel import batches, ordered_map
+from danraku.parallel import batches, guarded_map
 
 Advance = Callable[[int], object]
 
 _MESSAGES_READ_TOGETHER = 500
 _BATCHES_SAVED_TOGETHER = 4
+
+
+class _Marked(NamedTuple):
+    token: int
+    thread: refresh.Thread
+
+
+class _Read(NamedTuple):
+    thread_id: str
+    token: int
+    outcome: refresh.Outcome | str
+    """Or the reason why there is none."""
 
 
 def mark(connection: Connection, thread_ids: Iterable[str]) -> None:
@@ -27,21 +40,21 @@ def mark_all(connection: Connection) -> None:
     mark(connection, connection.scalars(select(messages.c.thread_id).distinct()))
 
 
-def read_unread(store: Store, jobs: int = 1, advance: Advance = lambda count: None) -> dict[str, str]:
+def read_unread(store: Store, jobs: int = 0, advance: Advance = lambda count: None) -> dict[str, str]:
     """Reads the marked threads, oldest first. Returns the reasons by thread for any that fail; those stay marked.
 
     A thread that another process changes meanwhile is left to that process.
     """
     failures: dict[str, str] = {}
-    for group in batches(ordered_map(_read, _load(store), jobs), lambda _: 0, most=_BATCHES_SAVED_TOGETHER):
-        tokens = {id: token for batch_tokens, _ in group for id, token in batch_tokens.items()}
-        outcomes = [outcome for _, batch in group for outcome in batch]
-        failures.update(outcome for outcome in outcomes if isinstance(outcome, tuple))
+    results = guarded_map(_read, _load(store), jobs, lambda marked: _failed(marked, CRASHED))
+    for group in slices(results, _BATCHES_SAVED_TOGETHER):
+        read = [each for batch in group for each in batch]
+        failures.update((id, outcome) for id, _, outcome in read if isinstance(outcome, str))
         with store.writing() as connection:
-            unchanged = {id for id, token in _tokens(connection, tokens).items() if token == tokens[id]}
-            read = [outcome for outcome in outcomes if isinstance(outcome, refresh.Outcome)]
-            refresh.save(connection, [outcome for outcome in read if outcome.thread_id in unchanged])
-        advance(len(tokens))
+            tokens = _tokens(connection, (each.thread_id for each in read))
+            unchanged = [outcome for id, token, outcome in read if tokens.get(id) == token]
+            refresh.save(connection, [outcome for outcome in unchanged if isinstance(outcome, refresh.Outcome)])
+        advance(len(read))
     return failures
 
 
@@ -53,7 +66,7 @@ def _tokens(connection: Connection, thread_ids: Iterable[str]) -> dict[str, int]
     return {row.id: row.token for row in rows_in(connection, select(unread_threads), unread_threads.c.id, thread_ids)}
 
 
-def _load(store: Store) -> Iterator[tuple[dict[str, int], list[refresh.Thread]]]:
+def _load(store: Store) -> Iterator[list[_Marked]]:
     query = (
         select(unread_threads.c.id, func.count(messages.c.id))
         .outerjoin(messages, messages.c.thread_id == unread_threads.c.id)
@@ -66,14 +79,16 @@ def _load(store: Store) -> Iterator[tuple[dict[str, int], list[refresh.Thread]]]
         with store.reading() as connection:
             tokens = _tokens(connection, (id for id, _ in batch))
             threads = refresh.load(connection, (id for id, _ in batch if id in tokens))
-        yield tokens, threads
+        yield [_Marked(tokens[thread.id], thread) for thread in threads]
 
 
-def _read(
-    batch: tuple[dict[str, int], list[refresh.Thread]],
-) -> tuple[dict[str, int], list[refresh.Outcome | tuple[str, str]]]:
-    def read(threads: Sequence[refresh.Thread]) -> list[refresh.Outcome | tuple[str, str]]:
-        return list(refresh.read(threads))
+def _read(batch: list[_Marked]) -> list[_Read]:
+    def read(some: Sequence[_Marked]) -> list[_Read]:
+        outcomes = refresh.read([each.thread for each in some])
+        return [_Read(thread.id, token, outcome) for (token, thread), outcome in zip(some, outcomes, strict=True)]
 
-    tokens, threads = batch
-    return tokens, isolating(read, threads, lambda thread, reason: (thread.id, reason))
+    return isolating(read, batch, _failed)
+
+
+def _failed(marked: _Marked, reason: str) -> _Read:
+    return _Read(marked.thread.id, marked.token, reason)

@@ -62,7 +62,7 @@ def deliver(store, *raws):
     return added
 
 
-def ingest(store, *raws, jobs=1, problems=None):
+def ingest(store, *raws, jobs=0, problems=None):
     def fail(error):
         raise error
 

@@ -1,3 +1,5 @@
+import os
+import signal
 import threading
 
 import pytest
@@ -5,7 +7,7 @@ import pytest
 from danraku.knowledge import analysis, backlog, changes, intake, overview, reads, refresh
 from danraku.knowledge.bulk import Bulk
 from danraku.knowledge.store import Store
-from danraku.mail import limits
+from danraku.mail import limits, parse
 from tests.knowledge.mails import (
     ANSWER,
     LIST,
@@ -95,6 +97,31 @@ def test_an_error_sets_one_mail_aside_without_quoting_it(store, monkeypatch, sta
     assert aside.id == id_of(ANSWER)
     assert aside.reason.startswith("ValueError in") and "secret" not in aside.reason
     assert set(apply(changes.messages(store))) == {id_of(QUESTION), id_of(THANKS)}
+
+
+@pytest.mark.parametrize(("stage", "jobs"), [("parsing", 1), ("records", 1), ("records", 2), ("threads", 2)])
+def test_ingest_goes_on_past_a_mail_that_kills_its_process(other, monkeypatch, stage, jobs):
+    owner, name = {
+        "parsing": (parse, "read_mime"),
+        "records": (type(normalizer()), "records"),
+        "threads": (refresh, "read_threads"),
+    }[stage]
+    original, deadly = getattr(owner, name), mail("deadly", "Why is it poison?", subject="Toner")
+
+    def fragile(*arguments):
+        if "poison" in repr(arguments):
+            os.kill(os.getpid(), signal.SIGKILL)
+        return original(*arguments)
+
+    problems = []
+    with monkeypatch.context() as patch:
+        patch.setattr(owner, name, fragile)
+        ingest(other, QUESTION, deadly, ANSWER, THANKS, jobs=jobs, problems=problems)
+    assert [str(problem).rpartition(": ")[2] for problem in problems] == ["crashed a worker"]
+    assert set(apply(changes.messages(other))) == {id_of(QUESTION), id_of(ANSWER), id_of(THANKS)}
+
+    Bulk(other, normalizer()).reprocess(outdated_only=True)
+    assert (len(apply(changes.messages(other))), backlog.set_aside(other)) == (4, [])
 
 
 def test_an_unparsed_mail_ends_under_its_real_id(store, other):

@@ -13,7 +13,7 @@ from danraku.errors import DanrakuError
 from danraku.filters.formats import FORMATS
 from danraku.filters.methods import Method
 from danraku.mail.inputs import RawMail, total_size
-from danraku.parallel import default_jobs, ordered_map
+from danraku.parallel import ordered_map
 
 if TYPE_CHECKING:
     from danraku.filters.pipeline import Normalizer
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @jobs_option
 @model_options
 def command(
-    inputs: tuple[str, ...], form: str, jobs: int | None, method: Method, threshold: float, model: Path | None
+    inputs: tuple[str, ...], form: str, jobs: int, method: Method, threshold: float, model: Path | None
 ) -> None:
     """Print each message as clean, merged paragraphs.
 
@@ -40,14 +40,13 @@ def command(
     gc.set_threshold(100_000)
     problems, between = Problems(), b""
     with progress(total_size(inputs) if sys.stderr.isatty() else None, "B") as advance:
-        for output, errors, consumed in ordered_map(work, read_batches(inputs), jobs or default_jobs()):
+        for output, errors, consumed in ordered_map(work, read_batches(inputs), jobs):
             for error in errors:
                 problems.add(error)
             if output:
                 sys.stdout.buffer.writelines((between, output))
                 between = FORMATS[form][1]
             advance(consumed)
-    sys.stdout.flush()
     problems.exit_if_any()
 
 
