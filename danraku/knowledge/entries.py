@@ -10,7 +10,7 @@ from typing import TypedDict
 
 from danraku.filters.record import Paragraph
 from danraku.knowledge.dialogue import Answer, Confirmation, Question, Status, ThreadReading
-from danraku.knowledge.masking import mask
+from danraku.knowledge.masking import mask, mask_code
 from danraku.knowledge.posts import Post
 from danraku.knowledge.quotes import Source
 
@@ -195,12 +195,12 @@ def _sections(post: Post) -> list[Section]:
     for segment, excerpt in zip(post.segments, post.excerpts, strict=True):
         paragraphs = []
         while waiting and waiting[-1]["lines"][0] <= segment["lines"][1]:
-            paragraphs.append(_runs(waiting.pop()))
+            paragraphs.append(runs_of(waiting.pop()))
         sections.append({"quote": excerpt, "source": segment["source"] if excerpt else None, "paragraphs": paragraphs})
     return sections
 
 
-def _runs(paragraph: Paragraph) -> Runs:
+def runs_of(paragraph: Paragraph) -> Runs:
     text = paragraph["text"]
     return [text[start:end] for start, end in pairwise((0, *chain(*paragraph["code"]), len(text)))]
 
@@ -210,10 +210,10 @@ def parts_of(draft: Draft) -> list[Part]:
 
 
 def masked(draft: Draft) -> Draft:
-    """Code is left as it is: an address in a command or a log line is part of the answer."""
-
     def section(each: Section) -> Section:
-        paragraphs = [[run if n % 2 else mask(run) for n, run in enumerate(runs)] for runs in each["paragraphs"]]
+        paragraphs = [
+            [(mask_code if n % 2 else mask)(run) for n, run in enumerate(runs)] for runs in each["paragraphs"]
+        ]
         return {"quote": each["quote"] and mask(each["quote"]), "source": each["source"], "paragraphs": paragraphs}
 
     def part(each: Part) -> Part:

@@ -26,29 +26,37 @@ _AT = r"(?:[@＠]| [@＠] | ?[\[(（<{](?i:at|@|＠|あっと|アット(?:マー
 _ADDRESS = re.compile(
     rf"(?!git@){_LOCAL}{_AT}{_DOMAIN}"
     rf"|(?<![A-Za-z0-9_%+.'-])(?!{_BEFORE_A_SITE})[A-Za-z0-9_%+.-]++ (?:at|AT) (?!www\.){_KNOWN_DOMAIN}"
+    # Spelt to fool robots, or for a URL. These signs have other uses, so the domain must be a likely one.
+    rf"|(?<![A-Za-z0-9_%+.-])[A-Za-z0-9_%+.-]{{1,64}}?(?:[★☆●○◎■□◆◇]|_(?:at|AT)_|%40)(?!www\.){_KNOWN_DOMAIN}"
 )
 _MAY_HOLD_ADDRESS = re.compile(
-    r"[@＠]|あっと|アット|(?i:at)[\])）>}]| (?:at|AT) [A-Za-z0-9-]++(?:\.[A-Za-z]| (?i:dot) )"
+    r"[@＠★☆●○◎■□◆◇]|%40|あっと|アット|(?i:at)[\])）>}_]| (?:at|AT) [A-Za-z0-9-]++(?:\.[A-Za-z]| (?i:dot) )"
 )
 
 _HYPHEN = "[-－‐‑–−ー―]"
 _GAP = rf"(?:{_HYPHEN}|[ \u3000])"
 _NUMBER = re.compile(
-    rf"""(?<![{_ALNUM}_/=.\#]) (?<![{_ALNUM}]{_HYPHEN}) (?:
-        [+＋][1-9１-９]\d{{0,2}} (?:[ ]?\(0\))? (?:(?:{_GAP}|\.)?(?:[(（]\d{{1,4}}[)）]|\d{{1,4}})){{2,6}}
+    rf"""(?: (?<![{_ALNUM}_/=.\#]) (?<![{_ALNUM}]{_HYPHEN}) | (?<=-\d{{4}}/) | (?<=\[phone]/) | (?<=No\.) ) (?:
+        (?:[+＋][1-9１-９]\d{{0,2}} | [(（][+＋][1-9１-９]\d{{0,2}}[)）]) (?:[ ]?\(0\))?
+        (?:(?:{_GAP}|\.)?(?:[(（]\d{{1,4}}[)）]|\d{{1,4}})){{2,6}}
       | (?:[(（][0０]\d{{1,4}}[)）]{_GAP}? | [0０]\d{{1,4}}(?:{_GAP}|[(（]))
         \d{{1,4}} (?:[)）]{_GAP}?|{_GAP})? \d{{3,4}}
       | [0０] (?:[5789５７８９][0０] | [1-9１-９]) \d{{8}}
+      | [0０][1-9１-９]\d{{0,2}} [.・] \d{{3,4}} [.・] \d{{4}}
       | 0[1-9](?:[ .]\d\d){{4}}
       | (?:1[-. ])? (?:\([2-9]\d\d\)[- ]?|[2-9]\d\d[-.]) \d{{3}}[-.]\d{{4}}
-    ) (?![{_ALNUM}_]|[-.:]\d)""",
+    ) (?: (?=x\d{{1,5}}\b) | (?![{_ALNUM}_]|[-.:]\d) )""",
     re.VERBOSE,
 )
 _LABELLED_NUMBER = re.compile(
     rf"((?:(?<![A-Za-z])(?i:tel|fax|phone|telephone|mobile|cell)|[ＴT]ＥＬ|ＦＡＸ|℡|電話(?:番号)?|携帯(?:電話|番号)?)"
-    rf"[は.:：  \u3000]{{0,4}})[+＋(（]?\d(?:(?:{_GAP}|[.()（）]){{0,2}}\d){{6,14}}(?!\d)"
+    rf"[は.=:：  \u3000]{{0,4}})(?:[+＋]|[(（](?=\d{{1,5}}[)）]))?\d(?:(?:{_GAP}|[.()（）]){{0,2}}\d){{6,14}}(?!\d)"
 )
 _MAY_HOLD_NUMBER = re.compile(r"\d(?:\D{0,2}\d){6}")
+_CONTACT_LINE = re.compile(
+    r"(?i:\[email]|\[phone]|e-?mail|mail(?:to)?|tel|fax|phone|mobile|cell|office|[cefmpt][.:]|メール|電話|携帯|連絡先"
+    r"|[-\s|/,.:：<>()（）【】・])*+"
+)
 
 
 def mask(text: str) -> str:
@@ -59,6 +67,15 @@ def mask(text: str) -> str:
     return text
 
 
+def mask_code(code: str) -> str:
+    """An address in a command or a log is part of the answer. A line of nothing else is a signature taken for code."""
+
+    def line(text: str) -> str:
+        return hidden if _CONTACT_LINE.fullmatch(hidden := mask(text)) else text
+
+    return "\n".join(map(line, code.split("\n"))) if "@" in code or _MAY_HOLD_NUMBER.search(code) else code
+
+
 def _mask_number(match: re.Match[str]) -> str:
     digits = sum(map(str.isdigit, match[0]))
-    return PHONE_MASK if 10 <= digits <= (15 if match[0][0] in "+＋" else 11) else match[0]
+    return PHONE_MASK if 10 <= digits <= (15 if match[0].lstrip("(（")[0] in "+＋" else 11) else match[0]

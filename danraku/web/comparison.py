@@ -1,9 +1,9 @@
 """A record laid out for the before-and-after view, a page of lines at a time. Pure."""
 
 from dataclasses import dataclass, field
-from itertools import chain, pairwise
 
-from danraku.filters.record import Break, Correction, Paragraph, Record, Zone, zones_by_line
+from danraku.filters.record import Break, Correction, Record, Zone, zones_by_line
+from danraku.knowledge.entries import Runs, runs_of
 
 LINES_PER_PAGE = 400
 _LONGEST_LINE = 5_000
@@ -25,7 +25,7 @@ class Block:
 @dataclass(slots=True)
 class Comparison:
     blocks: list[Block]
-    paragraphs: list[tuple[str | None, list[str]]]
+    paragraphs: list[tuple[str | None, Runs]]
     """The quote that each answers, and its runs of prose and code."""
     has_more: bool
 
@@ -38,7 +38,7 @@ def compare(record: Record, correction: Correction, page: int = 1) -> Comparison
     first, last = (page - 1) * LINES_PER_PAGE + 1, page * LINES_PER_PAGE
     quotes = {segment["lines"][0]: segment["quote"] for segment in record["segments"]}
     paragraphs = [
-        (quote and _cut(quote, _LONGEST_LINE), _runs(each))
+        (quote and _cut(quote, _LONGEST_LINE), _cut_runs(runs_of(each)))
         for each in record["paragraphs"]
         if each["lines"][0] <= last and each["lines"][1] >= first
         for quote in [quotes.get(each["lines"][0])]
@@ -71,10 +71,13 @@ def blocks(record: Record, correction: Correction, first: int, last: int) -> lis
     return found
 
 
-def _runs(paragraph: Paragraph) -> list[str]:
-    text = _cut(paragraph["text"], _LONGEST_PARAGRAPH)
-    offsets = [offset for offset in chain(*paragraph["code"]) if offset < len(text)]
-    return [text[start:end] for start, end in pairwise((0, *offsets, len(text)))]
+def _cut_runs(runs: Runs) -> Runs:
+    kept, room = [], _LONGEST_PARAGRAPH
+    for run in runs:
+        kept.append(_cut(run, room))
+        if (room := room - len(run)) < 0:
+            break
+    return kept
 
 
 def _cut(text: str, most: int) -> str:

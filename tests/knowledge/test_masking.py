@@ -1,6 +1,6 @@
 import pytest
 
-from danraku.knowledge.masking import mask
+from danraku.knowledge.masking import mask, mask_code
 
 
 @pytest.mark.parametrize(
@@ -17,6 +17,9 @@ from danraku.knowledge.masking import mask
         "taro [at] example [dot] org",
         "taro @ example.org",
         "legit@example.org",
+        "taro★example.co.jp",
+        "taro_at_example.org",
+        "taro%40example.org",
     ],
 )
 def test_an_address_is_masked(address):
@@ -38,6 +41,9 @@ def test_an_address_is_masked(address):
         "+81-3-1234-5678",
         "+81 (0)3 1234 5678",
         "+819012345678",
+        "(+81) 3-1234-5678",
+        "03・1234・5678",
+        "090.1234.5678",
         "+1 (555) 010-4567",
         "(555) 010-4567",
         "555-010-4567",
@@ -49,6 +55,17 @@ def test_an_address_is_masked(address):
 def test_a_phone_number_is_masked(number):
     assert mask(f"番号は{number}です。") == "番号は[phone]です。"
     assert mask(f"Call {number}.") == "Call [phone]."
+
+
+def test_a_phone_number_is_found_beside_others_and_before_an_extension():
+    assert mask("03-1234-5678/090-1111-2222、No.03-1234-5678") == "[phone]/[phone]、No.[phone]"
+    assert mask("お電話（03-1234-5678）か 555-010-4567x23 まで") == "お電話（[phone]）か [phone]x23 まで"
+
+
+def test_code_loses_only_the_lines_of_a_signature():
+    code = 'mail -s test taro@example.org\n  tel = "03-1234-5678"\nssh root@host.example.org\n'
+    signature = "TEL: 03-1234-5678 / FAX: 03-1234-5679\n  <taro@example.org>"
+    assert mask_code(code + signature) == code + "TEL: [phone] / FAX: [phone]\n  <[email]>"
 
 
 def test_a_label_makes_any_number_a_phone_number():
@@ -73,6 +90,8 @@ def test_other_text_stays(text):
     assert mask(text) == text
 
 
-@pytest.mark.parametrize("piece", ["a", "a.", "a@", "a at a.", "0", "0-", "+1 ", "a'", "TEL 1", "(at)", "@a-"])
+@pytest.mark.parametrize(
+    "piece", ["a", "a.", "a@", "a at a.", "0", "0-", "+1 ", "a'", "TEL 1", "(at)", "@a-", "a_at_", "a★"]
+)
 def test_a_long_run_ends(piece):
     assert mask(f"{piece * 30_000} x@example.org 03-1234-5678").endswith(" [email] [phone]")
