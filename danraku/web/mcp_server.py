@@ -1,4 +1,4 @@
-"""The knowledge base as three read-only MCP tools. Nothing they return has a signature or an unmasked address."""
+"""The knowledge base as three read-only MCP tools. What they return has no signatures, and is masked."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,7 +39,7 @@ def create_server(store: Store, searcher: Searcher) -> MCPServer:
         status: Annotated[Status | None, Field(description="`solved`: the asker confirmed an answer.")] = None,
         list_id: str | None = None,
     ) -> dict[str, Any]:
-        """Find earlier questions with their best answers, shortened, best first. No hits means that nothing fits."""
+        """Find earlier questions with their best answers, shortened, best first. `fits` is false for a near miss."""
         which = reads.Filter([status] if status else (), [list_id] if list_id else ())
         with _as_tool_error():
             return {"hits": list(map(_in_short, searcher.search(query, which, limit=limit)))}
@@ -86,6 +86,7 @@ def _in_short(hit: Hit) -> dict[str, Any]:
         "date": hit["date"],
         "url": hit["url"],
         "status": hit["status"],
+        "fits": hit["fits"],
         "question": _shortened(hit["key_paragraph"] or hit["question"]),
         "answer": _shortened(best["text"]) if best and not best["superseded_by"] else None,
         "answer_count": len(hit["answers"]),

@@ -27,6 +27,10 @@ _WORDS: Final = {
         "当てはまる質問は見つかりませんでした。言葉を変えるか、減らしてみてください。",
         "No question fits. Try other words, or fewer.",
     ),
+    "only_near": (
+        "よく当てはまる質問はありません。近いものを挙げます。",
+        "No question fits well. These are the nearest.",
+    ),
     "status": ("状態", "Status"),
     "lists": ("メーリングリスト", "Lists"),
     "list": ("メーリングリスト", "List"),
