@@ -1,5 +1,6 @@
 """Folders that are private to the service's user and that survive a power cut, and locks that a crash frees."""
 
+import errno
 import fcntl
 import os
 from pathlib import Path
@@ -15,6 +16,8 @@ def sync_path(path: Path) -> None:
 
 def make_private_folder(folder: Path) -> None:
     """A folder that exists keeps the permissions that its owner gave it."""
+    if folder.is_file():
+        raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), str(folder))
     if not folder.is_dir():
         make_private_folder(folder.parent)
         folder.mkdir(0o700, exist_ok=True)

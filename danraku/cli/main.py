@@ -1,16 +1,19 @@
 """The entry point. A command's module is imported only when it runs, which keeps a cold start short."""
 
 import importlib
+import io
 import os
 import sys
 
 import click
+from click.exceptions import NoArgsIsHelpError
 
 from danraku.cli import commands
 from danraku.cli.output import report
-from danraku.errors import DanrakuError
+from danraku.errors import DanrakuError, UsageError
 
 _EX_IOERR = 74
+_INTERRUPTED = 130
 
 
 class _LazyGroup(click.Group):
@@ -34,11 +37,34 @@ def cli() -> None:
 def main() -> None:
     # The matrices are small: more BLAS threads only spin. Parallel work uses processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _stand_in_for_closed_streams()
     try:
-        cli(prog_name="danraku")
+        try:
+            status = cli.main(prog_name="danraku", standalone_mode=False)
+        finally:
+            sys.stdout.flush()
+    except NoArgsIsHelpError as error:
+        error.show()
+        status = UsageError.exit_status
+    except click.UsageError as error:
+        report(f"{error.format_message()} (see `{error.ctx.command_path if error.ctx else 'danraku'} --help`)")
+        status = UsageError.exit_status
+    except (click.Abort, KeyboardInterrupt):
+        status = _INTERRUPTED
     except DanrakuError as error:
         report(error)
-        sys.exit(error.exit_status)
+        status = error.exit_status
     except OSError as error:
-        report(f"{error.filename}: {error.strerror}" if error.filename else error)
-        sys.exit(_EX_IOERR)
+        if not isinstance(error, BrokenPipeError):
+            report(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error)
+        # What could not be written would be tried again at exit, and fail with a traceback.
+        sys.stdout = io.StringIO()
+        status = _EX_IOERR
+    sys.exit(status or 0)
+
+
+def _stand_in_for_closed_streams() -> None:
+    """Closed input is empty, messages are dropped, and writing a result fails."""
+    for name, mode, access in (("stdin", "r", os.O_RDONLY), ("stdout", "w", os.O_RDONLY), ("stderr", "w", os.O_WRONLY)):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode))

@@ -65,7 +65,7 @@ def _parse(line: str) -> dict[str, str]:
     try:
         row = orjson.loads(line)
     except orjson.JSONDecodeError as error:
-        raise DataError(f"not JSON in UTF-8 ({error.msg})") from None
+        raise DataError("not UTF-8 text" if "UTF-8" in error.msg else f"not JSON ({error.msg})") from None
     if not isinstance(row, dict):
         raise DataError('not an object with "a" and "b"')
     for side in "ab":

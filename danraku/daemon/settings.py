@@ -207,6 +207,8 @@ def load_settings(file: Path | None, options: Mapping[str, object]) -> Settings:
         raise ConfigError(where + "; ".join(map(_explain, error.errors()))) from None
     except OSError as error:
         raise ConfigError(f"{error.filename}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise ConfigError(f"{where}not UTF-8 text, as TOML must be") from None
     except (ValueError, ConfigError) as error:
         raise ConfigError(f"{where}{error}") from None
     return settings

@@ -3,6 +3,7 @@
 The copy is of one moment and has everything: mail, corrections, tombstones, settings, and the same cursors.
 """
 
+import os
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 from sqlalchemy import Connection, select
 
 from danraku.errors import DanrakuError, UsageError
-from danraku.files import sync_path
+from danraku.files import make_private_folder, sync_path
 from danraku.knowledge import unread
 from danraku.knowledge.bulk import Progress, no_progress, read_threads
 from danraku.knowledge.schema import TABLES, backlog, clock, mails, tombstones
@@ -29,7 +30,7 @@ def _raise(error: DanrakuError) -> None:
 def copy(
     source: Store,
     target: Store,
-    jobs: int = 1,
+    jobs: int = 0,
     progress: Progress = no_progress,
     on_problem: Callable[[DanrakuError], object] = _raise,
 ) -> None:
@@ -54,7 +55,7 @@ def _check_empty(connection: Connection, name: str) -> None:
         raise UsageError(f"{name}: not empty; copy only fills a new knowledge base")
 
 
-def backup(store: Store, path: Path, *, replace: bool = False, jobs: int = 1, progress: Progress = no_progress) -> None:
+def backup(store: Store, path: Path, *, replace: bool = False, jobs: int = 0, progress: Progress = no_progress) -> None:
     """Writes a private SQLite file that is a knowledge base itself. It appears whole and synced, or not at all."""
     if path.exists() and store.path and path.samefile(store.path):
         raise UsageError(f"{path}: this is the knowledge base itself")
@@ -62,7 +63,9 @@ def backup(store: Store, path: Path, *, replace: bool = False, jobs: int = 1, pr
         raise UsageError(f"{path}: exists already" + ("; --force replaces it" if path.is_file() else ""))
     if Path(f"{path}-wal").exists():
         raise UsageError(f"{path}: a database of this name is in use, or was not closed")
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_private_folder(path.parent)
+    if not os.access(path.parent, os.W_OK):
+        raise UsageError(f"{path}: its folder cannot be written to")
     with tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as folder:
         partial = Path(folder, "partial").absolute()
         if store.path:

@@ -22,6 +22,7 @@ from sqlalchemy import Connection, Engine, QueuePool, column, create_engine, ins
 from sqlalchemy.exc import DBAPIError
 
 from danraku.errors import ConfigError, DanrakuError, DataError, MissingInputError, TemporaryError, UsageError
+from danraku.files import make_private_folder
 from danraku.knowledge.schema import REVISION, VERSION_TABLE
 
 DEFAULT_TIMEOUT: Final = 60.0
@@ -135,7 +136,7 @@ class Store:
         try:
             import psycopg
         except ImportError:
-            raise ConfigError("PostgreSQL needs the postgres extra: pip install 'danraku[postgres]'") from None
+            raise ConfigError("PostgreSQL needs the postgres extra: in a clone, pip install '.[postgres]'") from None
         try:
             given = psycopg.conninfo.conninfo_to_dict(_URL.sub(r"postgresql://\2", self.location))
         except psycopg.Error:
@@ -167,6 +168,8 @@ class Store:
         name, state = getattr(cause, "sqlite_errorname", ""), getattr(cause, "sqlstate", None) or ""
         if name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")) or state.startswith("XX"):
             return DataError(message)
+        if name.startswith("SQLITE_READONLY"):
+            message += "; check the rights to it, its -wal and -shm files and its folder, which even a reader writes to"
         if state in ("42501", "42P07", "3F000"):  # no privilege, a table's name is taken, no schema to create in
             return ConfigError(message)
         # Class 25 holds a standby's refusal to write, as during a failover.
@@ -189,7 +192,7 @@ def sqlite_path(location: str) -> Path | None:
 def _create_private_file(path: Path) -> None:
     """Leaves a file that holds anything as it is. SQLite gives its side files the same mode."""
     if not path.exists():  # Closing a file that this process has open in SQLite would drop its locks.
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_private_folder(path.parent)
         os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
     elif path.is_file() and not path.stat().st_size:
         path.chmod(0o600)

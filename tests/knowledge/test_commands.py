@@ -45,6 +45,8 @@ def test_a_list_owners_day(run, db, mbox, tmp_path):
         assert "duplex" in run("export", what, "--db", db, "--format", "markdown").out
     assert "1 (1 solved, 0 answered, 0 open)" in run("status", "--db", db).out
     assert run("raw", id_of(ANSWER), "--db", db).out.encode() == ANSWER
+    assert run("raw", "<a@example.org>", "--db", db).out.encode() == ANSWER
+    assert "through the list typo" in run("export", "qa", "--db", db, "--list", "typo").err
     assert "0 analysed" in run("reprocess", "--db", db, "--outdated").err
     assert "3 analysed" in run("reprocess", "--db", db, "--outdated", "--threshold", 0.9).err
 

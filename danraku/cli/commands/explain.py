@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,13 +41,14 @@ def command(inputs: tuple[str, ...], color: bool | None, method: Method, thresho
     from danraku.filters.reasons import break_reasons
 
     normalizer, problems = Normalizer(method=method, threshold=threshold, model=model), Problems()
+    color = sys.stdout.isatty() if color is None else color
     for batch in read_batches(inputs):
         messages, errors = parse_batch(batch)
         for error in errors:
             problems.add(error)
         for message, record in zip(messages, normalizer.records(messages), strict=True):
             text = "\n".join(_explained(record, break_reasons(normalizer, message, record)))
-            click.echo(text + "\n", color=color)
+            sys.stdout.buffer.write(f"{text if color else click.unstyle(text)}\n\n".encode(errors="replace"))
     problems.exit_if_any()
 
 

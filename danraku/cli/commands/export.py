@@ -1,6 +1,6 @@
 import click
 
-from danraku.cli.output import write_jsonl, write_text
+from danraku.cli.output import report, write_jsonl, write_text
 from danraku.cli.search_options import Status, list_option, status_option
 from danraku.cli.store_options import db_option
 from danraku.errors import UsageError
@@ -29,7 +29,7 @@ def command(
 
     Each JSONL row has a cursor. Give the last one to --since, and get what has changed and gone since then.
     """
-    from danraku.knowledge import changes, markdown_export
+    from danraku.knowledge import changes, markdown_export, outline
     from danraku.knowledge.store import Store
 
     if statuses and what == "messages":
@@ -37,6 +37,8 @@ def command(
     if since is not None and form == "markdown":
         raise UsageError("--since needs JSONL: Markdown has no cursors and cannot show a deletion")
     with Store(db) as store:
+        for name in sorted({name.lower() for name in lists}.difference(outline.list_ids(store))):
+            report(f"no mail has come through the list {name}; `danraku status` names the lists")
         if form == "markdown":
             for section in markdown_export.sections(store, what, statuses, lists, mask, max_chars):
                 write_text(section)
