@@ -12,7 +12,7 @@ otherwise, and raises TemporaryError if the database is locked, full or unreacha
     overview     counts for status, metrics and the overview page
     review       a person's corrections
     settings     the URL template and the outbox folders
-    forget, copying, consistency
+    forget, copying, consistency, vacuum
 
 `threads`, `quotes`, `posts`, `dialogue`, `entries`, `chunks` and `masking` are pure and need no database.
 """

@@ -16,7 +16,7 @@ from sqlalchemy import Select, select
 
 from danraku.errors import DanrakuError, DataError
 from danraku.filters.pipeline import Normalizer
-from danraku.knowledge import intake, settings, unread
+from danraku.knowledge import intake, settings, unread, vacuum
 from danraku.knowledge.analysis import CRASHED, Analysed, fail, make_records, save_results
 from danraku.knowledge.backlog import Task, is_waiting, tasks_for
 from danraku.knowledge.schema import backlog, mails, messages, records
@@ -34,6 +34,7 @@ Progress = Callable[[int | None, str], AbstractContextManager[unread.Advance]]
 _MAILS_PER_TRANSACTION = 2000
 _BYTES_PER_TRANSACTION = 8_000_000
 _BATCHES_PER_TRANSACTION = 8
+_THREADS_WORTH_A_VACUUM = 500
 
 
 def no_progress(total: int | None, unit: str) -> AbstractContextManager[unread.Advance]:
@@ -186,6 +187,8 @@ def read_threads(
     with progress(count, " threads") as advance:
         for id, reason in unread.read_unread(store, jobs, advance).items():
             on_problem(DataError(f"thread {id}: cannot be read: {reason}"))
+    if count >= _THREADS_WORTH_A_VACUUM:
+        vacuum.settle(store)
 
 
 def set_url_template(store: Store, template: str) -> None:

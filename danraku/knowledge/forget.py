@@ -11,12 +11,12 @@ from pathlib import Path
 from sqlalchemy import Connection, select
 
 from danraku.errors import DanrakuError, MissingInputError, TemporaryError, UsageError
-from danraku.knowledge import settings, tombstones, unread
+from danraku.knowledge import settings, tombstones, unread, vacuum
 from danraku.knowledge.analysis import remove_mails
 from danraku.knowledge.intake import sender_key
 from danraku.knowledge.reads import bare_name, storable
 from danraku.knowledge.refresh import refresh
-from danraku.knowledge.schema import TABLES, corrections, deletions, mails
+from danraku.knowledge.schema import corrections, deletions, mails
 from danraku.knowledge.search import index
 from danraku.knowledge.sql import delete_in, values_in
 from danraku.knowledge.store import Store
@@ -66,7 +66,7 @@ def forget(store: Store, *, names: Sequence[str] = (), senders: Sequence[str] = 
         except OSError as error:
             result.problems.append(TemporaryError(f"{error.filename}: {error.strerror}; the outbox is not cleared"))
     try:
-        _wipe(store)
+        vacuum.wipe(store)
     except TemporaryError as error:
         result.problems.append(TemporaryError(f"{error}; the mail is removed, but run forget again to wipe its traces"))
     return result
@@ -101,15 +101,3 @@ def _clear_outbox(folder: Path, ids: Collection[str]) -> None:
         for path in folder.iterdir():
             if path.name.lstrip(".").partition(".")[0] in ids:
                 path.unlink(missing_ok=True)
-
-
-def _wipe(store: Store) -> None:
-    """Deleted rows linger in free space and logs until the files are written anew."""
-    with store.maintaining() as connection:
-        if store.path is None:
-            ours = (*(table.name for table in TABLES), *index.POSTGRESQL_TABLES)
-            connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {', '.join(ours)}")
-            return
-        connection.exec_driver_sql("VACUUM")
-        if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-            raise TemporaryError(f"{store.name}: another process keeps reading the old state")
