@@ -25,6 +25,7 @@ from pathlib import Path
 import click
 import psutil
 
+from benchmarks.measuring import corpus_option
 from danraku.daemon.edit import split_mail
 from danraku.daemon.milter_codec import CONTINUE, packet
 from danraku.mail.inputs import RawMail, read_inputs
@@ -228,7 +229,7 @@ PARTS = {part.__name__: part for part in (throughput, latency, shapes, memory, m
 
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-@click.option("--corpus", type=click.Path(exists=True, path_type=Path), default="../shared/corpus")
+@corpus_option
 @click.option("--messages", type=click.IntRange(40), default=10_000, help="For each run; `memory` makes ten runs.")
 def main(parts: tuple[str, ...], corpus: Path, messages: int) -> None:
     found = (each for each in read_inputs([str(corpus / "mail/ja-sakura.mbox")]) if isinstance(each, RawMail))

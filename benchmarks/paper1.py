@@ -11,6 +11,7 @@ from typing import get_args
 import click
 import numpy as np
 
+from benchmarks.measuring import corpus_option
 from danraku.filters.pipeline import Normalizer
 from danraku.models.connectivity.cascade import judge
 from danraku.models.connectivity.features import FAMILIES, SETS, without
@@ -190,7 +191,7 @@ def agreement(learner: Learner, examples: Sequence[Example]) -> float:
 
 
 @click.command(help=__doc__)
-@click.option("--corpus", type=click.Path(exists=True, file_okay=False, path_type=Path), default="../shared/corpus")
+@corpus_option
 @click.option("--jobs", type=click.IntRange(min=1), default=default_jobs, help="Processes that share the folds.")
 def main(corpus: Path, jobs: int) -> None:
     japanese = archive(corpus, "ja-sakura")

@@ -12,6 +12,7 @@ import click
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from benchmarks.measuring import corpus_option
 from benchmarks.paper1 import percent, show
 from danraku.models.equivalence import METHODS, Method, compare
 from danraku.models.equivalence.default import Table, analyse, decide, describe_texts
@@ -152,7 +153,7 @@ def show_speed(pairs: Sequence[Pair]) -> None:
 
 
 @click.command()
-@click.option("--corpus", type=click.Path(exists=True, file_okay=False, path_type=Path), default="../shared/corpus")
+@corpus_option
 @click.option("--most-dropped", type=click.IntRange(0, len(BASIC)), default=MOST_DROPPED, help="In feature selection.")
 @click.option("--folds", is_flag=True, help="Cross-validate the default model too. Needs PyTorch.")
 def main(corpus: Path, most_dropped: int, folds: bool) -> None:

@@ -9,13 +9,13 @@ neither decodes their text nor their headers.
 import base64
 import email
 import tempfile
-import time
 import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
 
 import click
 
+from benchmarks.measuring import corpus_option, cpu_seconds
 from danraku.mail.inputs import RawMail, read_inputs
 from danraku.mail.parse import parse_messages
 
@@ -56,12 +56,6 @@ SHAPES: dict[str, Callable[[int], bytes]] = {
 }
 
 
-def cpu_seconds(work: Callable[..., object], *arguments: object) -> float:
-    began = time.process_time()
-    work(*arguments)
-    return time.process_time() - began
-
-
 def compare(name: str, mails: list[bytes], rounds: int) -> None:
     def ours(path: str) -> None:
         for mail in read_inputs([path]):
@@ -81,7 +75,7 @@ def compare(name: str, mails: list[bytes], rounds: int) -> None:
 
 
 @click.command()
-@click.option("--corpus", type=click.Path(exists=True, path_type=Path), default="../shared/corpus", show_default=True)
+@corpus_option
 @click.option("--messages", default=3000, show_default=True, help="How many of each corpus.")
 @click.option("--rounds", default=5, show_default=True, help="The quickest round counts.")
 def main(corpus: Path, messages: int, rounds: int) -> None:

@@ -6,12 +6,11 @@ from pathlib import Path
 
 import click
 
-from danraku.filters.pipeline import Normalizer
+from benchmarks.measuring import corpus_option
 from danraku.filters.record import Record
 from danraku.knowledge.posts import Post, build_threads
 from danraku.knowledge.threads import place_records
-from danraku.parallel import batches
-from danraku.training.corpus import read_messages
+from danraku.training.corpus import archive, records_of
 from danraku.training.splits import split_of
 
 
@@ -70,15 +69,10 @@ def scores(records: Sequence[Record], split: str) -> Mapping[str, float]:
 
 
 @click.command(help=__doc__)
-@click.option("--corpus", type=click.Path(exists=True, path_type=Path), default="../shared/corpus")
+@corpus_option
 @click.option("--split", type=click.Choice(("train", "dev", "test")), default="test")
 def main(corpus: Path, split: str) -> None:
-    normalizer = Normalizer()
-    columns = []
-    for name in ("ja-sakura", "en-r-help"):
-        messages = read_messages([str(corpus / "mail" / f"{name}.mbox")])
-        records = [each for some in batches(messages, lambda one: len(one.body)) for each in normalizer.records(some)]
-        columns.append(scores(records, split))
+    columns = [scores(records_of(archive(corpus, name)), split) for name in ("ja-sakura", "en-r-help")]
     print("| | Japanese | English |\n| --- | --- | --- |")
     for row in columns[0]:
         cells = (f"{each[row]:,}" if isinstance(each[row], int) else f"{each[row]:.3f}" for each in columns)
