@@ -33,8 +33,8 @@ class Question(NamedTuple):
 
 def asked_in(entry: Entry) -> Asked:
     subject = entry["topic"] if entry["id"] == entry["thread_id"] else None
-    answer = entry["answers"][0]["text"] if entry["best_answer"] else ""
-    return Asked(subject, entry["key_sentence"] or "", entry["question"], answer)
+    replies = [reply["text"] for reply in (*entry["answers"], *entry["details"])]
+    return Asked(subject, entry["key_sentence"] or "", entry["question"], replies)
 
 
 def question_of(entry: Entry) -> Question:

@@ -1,9 +1,8 @@
 """A question boiled down to a record of fixed size, which holds no text and depends on that question alone."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -18,16 +17,13 @@ Profiles = NDArray[np.void]
 LONGEST_TEXT: Final = 1500
 """What a question asks stands near its start or in its key sentence. The rest is code and logs."""
 
-_WORDS, _PAIRS, _DIMENSIONS = 40, 48, 128
+QUESTION, LEAD, WHOLE, REPLIES = range(4)
+"""The vectors of a profile. The lead is the subject and key sentence, the whole is the question with its replies."""
+
+_WORDS, _PAIRS, _WHOLE_TERMS, _DIMENSIONS = 40, 48, 64, 128
+_REPLIES_READ: Final = 6
+_FLATTENING: Final = 0.7
 _SINGLE_TOPICS, _PAIRED_TOPICS = 8, 5
-_MOODS: Final = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        r"不具合|バグ|落ち|エラー|異常|おかし|現象|再現|\b(?:bug|error|crash|fail|wrong|broken)",
-        r"要望|[欲ほ]しい|実装|いただけ|頂け|[う嬉]れ?しい|便利|\b(?:feature|wish|would be|request)",
-        r"方法|どのように|どう[すし]|教えて|でしょうか|\b(?:how|way to|possible to|want to)\b",
-    )
-]
 
 PROFILE: Final = np.dtype(
     [
@@ -35,16 +31,14 @@ PROFILE: Final = np.dtype(
         ("words", "<u4", _WORDS),
         ("weights", "<f2", _WORDS),
         ("lead_weights", "<f2", _WORDS),
-        ("subject_weights", "<f2", _WORDS),
         ("pairs", "<u4", _PAIRS),
         ("pair_weights", "<f2", _PAIRS),
-        ("whole_words", "<u4", _WORDS),
-        ("whole_weights", "<f2", _WORDS),
-        # Of the question, its subject and key sentence, the question with its answer, and the answer.
+        ("whole_words", "<u4", _WHOLE_TERMS),
+        ("whole_weights", "<f2", _WHOLE_TERMS),
+        ("whole_pairs", "<u4", _WHOLE_TERMS),
+        ("whole_pair_weights", "<f2", _WHOLE_TERMS),
         ("vectors", "i1", (4, _DIMENSIONS)),
-        ("length", "<u2"),
         ("opens", "u1"),
-        ("moods", "u1", len(_MOODS)),
     ]
 )
 
@@ -54,35 +48,47 @@ class Asked(NamedTuple):
     """None in the middle of a thread, where the subject is another question's."""
     key_sentence: str
     text: str
-    answer: str
-    """The best one, or nothing."""
+    replies: Sequence[str]
+    """The answers, best first, then what the asker added."""
+
+
+class Bag(NamedTuple):
+    """The content words of a question and its replies."""
+
+    keys: Keys
+    worth: Matrix
+    vectors: Matrix
+    weights: Matrix
+    """A row of length 1 for each vector of the profile."""
+    fields: list[tuple[Word, ...]]
+    """All the words of each field of `Asked`."""
+
+
+def bag_of(asked: Asked, lexicon: Lexicon) -> Bag:
+    fields = [_words(text) for text in (asked.subject or "", asked.key_sentence, asked.text)]
+    fields.append(tuple(chain.from_iterable(map(_words, asked.replies[:_REPLIES_READ]))))
+    content = {word.key: word for field in fields for word in field if word.content}
+    worth, vectors = lexicon.describe(list(content.values()))
+    subject, key, text, replies = (_counts(field, list(content)) for field in fields)
+    lead = 2 * subject + key
+    weights = np.log1p(np.stack([lead + text, lead, subject + key + text + replies, replies])) * worth
+    # A whole thread is told by how many words it shares, more than by how rare or frequent they are.
+    weights[WHOLE] **= _FLATTENING
+    return Bag(np.array(list(content), dtype=np.uint32), worth, vectors, unit_rows(weights), fields)
 
 
 def profile_of(asked: Asked, lexicon: Lexicon) -> Profiles:
     """Of no dimensions."""
-    texts = [normalised((text or "")[:LONGEST_TEXT]) for text in asked]
-    fields = [words_in(text) for text in texts]
-    content = {word.key: word for field in fields for word in field if word.content}
-    keys = np.array(list(content), dtype=np.uint32)
-    worth, vectors = lexicon.describe(list(content.values()))
-    subject, key, text, answer = (_counts(field, list(content)) for field in fields)
-    lead = 2 * subject + key
-    weights = unit_rows(np.log1p(np.stack([lead + text, lead, lead + text + 0.7 * answer, answer, subject])) * worth)
-
+    keys, worth, vectors, weights, fields = bag_of(asked, lexicon)
     profile = np.zeros((), dtype=PROFILE)
-    heaviest = _keep(profile, "words", "weights", keys, weights[0])
-    profile["lead_weights"][: len(heaviest)] = weights[1, heaviest]
-    profile["subject_weights"][: len(heaviest)] = weights[4, heaviest]
-    _keep(profile, "whole_words", "whole_weights", keys, weights[2])
-    _keep(
-        profile,
-        "pairs",
-        "pair_weights",
-        *_pairs([fields[0], *fields[:3]], dict(zip(content, worth.tolist(), strict=True))),
-    )
-    profile["vectors"] = np.round(unit_rows(weights[:4] @ vectors) * 127)
-    profile["length"], profile["opens"] = np.count_nonzero(text), asked.subject is not None
-    profile["moods"] = [min(2, len(mood.findall(f"{texts[0]}\n{texts[2]}"))) for mood in _MOODS]
+    heaviest = _keep(profile, "words", "weights", keys, weights[QUESTION])
+    profile["lead_weights"][: len(heaviest)] = weights[LEAD, heaviest]
+    _keep(profile, "whole_words", "whole_weights", keys, weights[WHOLE])
+    worths = dict(zip(keys.tolist(), worth.tolist(), strict=True))
+    _keep(profile, "pairs", "pair_weights", *_pairs([fields[0], *fields[:3]], worths))
+    _keep(profile, "whole_pairs", "whole_pair_weights", *_pairs(fields, worths))
+    profile["vectors"] = np.round(unit_rows(weights @ vectors) * 127)
+    profile["opens"] = asked.subject is not None
     return profile
 
 
@@ -90,6 +96,10 @@ def topics_of(profile: Profiles) -> set[int]:
     """Questions are compared only if they share one: a heaviest word, or two heavy ones, which reach further back."""
     words: list[int] = profile["words"][profile["weights"] > 0].tolist()
     return {*words[:_SINGLE_TOPICS], *(pair_key(*pair) for pair in combinations(sorted(words[:_PAIRED_TOPICS]), 2))}
+
+
+def _words(text: str) -> tuple[Word, ...]:
+    return words_in(normalised(text[:LONGEST_TEXT]))
 
 
 def _counts(words: Sequence[Word], keys: Sequence[int]) -> Matrix:

@@ -1,20 +1,22 @@
-"""Learns the duplicate model's lexicon from threads, without labels.
+"""Learns the duplicate model's lexicon.
 
 A word weighs by its rarity, and by how often replies take it up. Its vector starts as the general one, and moves so
-that the posts of one thread find each other among those of other threads.
+that the posts of one thread find each other among those of other threads. Labelled pairs then move it a little more.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Final
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.special import expit
 
 from danraku.knowledge.posts import Post
 from danraku.models.duplicates.lexicon import Lexicon
-from danraku.models.duplicates.profile import LONGEST_TEXT
+from danraku.models.duplicates.profile import LONGEST_TEXT, WHOLE, Asked, bag_of
 from danraku.models.terms import Word, normalised, words_in
 from danraku.models.vectors import Matrix, get_vectors, unit_rows
 
@@ -22,11 +24,12 @@ Thread = list[list[Word]]
 """The content words of its subject, then of each post."""
 
 # A word must be common property, not one person's name or one thread's identifier.
-_FEWEST_THREADS: Final = 4
+_FEWEST_THREADS: Final = 3
 _POSTS_READ: Final = 8
 _USUAL_ECHO: Final = 0.3
 _RAREST_SHARE: Final = 1 / 750
-_EPOCHS, _THREADS_IN_A_STEP, _RATE, _SHARPNESS, _DROPPED = 40, 450, 0.3, 15, 0.2
+_EPOCHS, _THREADS_IN_A_STEP, _RATE, _SHARPNESS, _DROPPED = 20, 900, 0.3, 15, 0.2
+_TUNING_STEPS, _TUNING_RATE, _TUNING_SHARPNESS = 12, 0.2, 11
 
 
 def words_of_thread(posts: Sequence[Post]) -> Thread:
@@ -58,7 +61,30 @@ def learn_lexicon(archives: Sequence[Sequence[Thread]]) -> Lexicon:
     texts = [[[text for text in thread if text] for thread in archive] for archive in archives]
     bags = [counts([text for thread in archive for text in thread]).log1p() * weights for archive in texts]
     _draw_together(vectors, [bag.tocsr() for bag in bags], [np.array(list(map(len, archive))) for archive in texts])
-    return Lexicon.from_arrays(Lexicon(np.array(keys, dtype=np.uint32), weights, vectors).to_arrays())
+    return Lexicon(np.array(keys, dtype=np.uint32), weights, vectors)
+
+
+def tune_lexicon(
+    lexicon: Lexicon, pairs: Sequence[tuple[Asked, Asked]], duplicate: Sequence[bool], trust: Sequence[int]
+) -> Lexicon:
+    """Draws duplicates together and pushes look-alikes apart. Rounded as the shipped file is."""
+    bags = [bag_of(asked, lexicon) for side in zip(*pairs, strict=True) for asked in side]
+    rows = np.repeat(range(len(bags)), [len(bag.keys) for bag in bags])
+    columns = lexicon.rows(np.concatenate([bag.keys for bag in bags]))
+    weights = np.concatenate([bag.weights[WHOLE] for bag in bags]) * (columns < len(lexicon.keys))
+    known = sparse.csr_array((weights, (rows, columns)), (len(bags), len(lexicon.vectors)))
+    sums, shift = np.array([bag.weights[WHOLE] @ bag.vectors for bag in bags]), np.zeros_like(lexicon.vectors)
+    usual_odds = np.log((sum(duplicate) + 1) / (len(duplicate) - sum(duplicate) + 1))
+
+    def pull(first: Matrix, second: Matrix) -> Matrix:
+        cosines = (first * second).sum(axis=1)
+        errors = (expit(_TUNING_SHARPNESS * (cosines - cosines.mean()) + usual_odds) - duplicate) * trust
+        errors -= errors.mean()  # Or all look-alikes would drift apart.
+        return np.concatenate([errors[:, None] * second, errors[:, None] * first])
+
+    for _ in range(_TUNING_STEPS):
+        shift -= _TUNING_RATE * (known.T @ _gradient(sums + known @ shift, pull))
+    return Lexicon.from_arrays(replace(lexicon, vectors=lexicon.vectors + shift).to_arrays())
 
 
 def _draw_together(vectors: Matrix, bags: Sequence[sparse.csr_array], sizes: Sequence[NDArray[np.int_]]) -> None:
@@ -73,18 +99,22 @@ def _draw_together(vectors: Matrix, bags: Sequence[sparse.csr_array], sizes: Seq
                 second = (first + random.integers(1, size[step])) % size[step]
                 texts = bag[np.concatenate([starts[step] + first, starts[step] + second])]
                 texts.data *= random.random(texts.nnz) > _DROPPED
-                gradient = texts.T @ _contrast(texts @ vectors)
+                gradient = texts.T @ _gradient(texts @ vectors, _contrast)
                 squares += (gradient**2).sum(axis=1)
                 vectors -= _RATE * gradient / np.sqrt(squares[:, None])
 
 
-def _contrast(sums: Matrix) -> Matrix:
-    """The gradient of the cross entropy with which each row of the first half picks its partner, and the reverse."""
-    lengths = np.linalg.norm(sums, axis=1, keepdims=True) + np.float32(0.1)
-    units = sums / lengths
-    first, second = np.split(units, 2)
+def _contrast(first: Matrix, second: Matrix) -> Matrix:
+    """The gradient of the cross entropy with which each row picks its partner on the other side."""
     odds = np.exp(_SHARPNESS * first @ second.T)
     errors = odds / odds.sum(axis=1, keepdims=True) + odds / odds.sum(axis=0) - 2 * np.eye(len(odds), dtype=np.float32)
-    pull = np.concatenate([errors @ second, errors.T @ first])
+    return np.concatenate([errors @ second, errors.T @ first])
+
+
+def _gradient(sums: Matrix, of_units: Callable[[Matrix, Matrix], Matrix]) -> Matrix:
+    """Takes a gradient by the unit vectors of the two halves back to the sums that they were made of."""
+    lengths = np.linalg.norm(sums, axis=1, keepdims=True) + np.float32(0.1)
+    units = sums / lengths
+    pull = of_units(*np.split(units, 2))
     gradient: Matrix = (pull - units * (pull * units).sum(axis=1, keepdims=True)) / lengths
     return gradient
