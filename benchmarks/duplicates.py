@@ -4,14 +4,16 @@ from pathlib import Path
 
 import click
 
-from danraku.training.duplicates import held_out_scores
+from benchmarks.measuring import corpus_option
+from danraku.training.duplicates import cross_validated_scores, held_out_scores
 
 
 @click.command(help=__doc__)
-@click.option("--corpus", type=click.Path(exists=True, path_type=Path), default="../shared/corpus")
-def main(corpus: Path) -> None:
+@corpus_option
+@click.option("--folds", is_flag=True, help="Cross-validate on train and dev instead.")
+def main(corpus: Path, folds: bool) -> None:
     print("| measure | score | of |\n| --- | --- | --- |")
-    for measure, score in held_out_scores(corpus).items():
+    for measure, score in (cross_validated_scores if folds else held_out_scores)(corpus).items():
         print(f"| {measure} | {score} | {score.count} |")
 
 

@@ -1,47 +1,30 @@
-"""Times ingest, export, reprocess, a page's reads and one new mail: on the Japanese corpus, and on hard shapes.
+"""Times ingest, ask, export, reprocess, a page's reads and one new mail: on the Japanese corpus, and on hard shapes.
 
 Commands run as users run them. Each case runs at two sizes; a growth of 1 means that its time is linear.
 """
 
 import os
+import random
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from functools import partial
-from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from string import ascii_lowercase
 
 import click
+import numpy as np
 
+from benchmarks.asking import asking, databases
+from benchmarks.measuring import Cost, corpus_option, run
 from danraku.filters.pipeline import Normalizer
 from danraku.knowledge import analysis, backlog, intake, overview, reads, review
 from danraku.knowledge.store import Store
 
 _ASKED = "印刷すると最初のページで止まってしまいます。\n\n全部のページを印刷するにはどうすればよいでしょうか。"
-
-
-class Cost(NamedTuple):
-    wall: float
-    cpu: float
-
-
-def run(*arguments: object) -> Cost:
-    began = time.monotonic()
-    command = [sys.executable, "-m", "danraku", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-        assert process.stderr
-        errors = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise click.ClickException(errors.decode())
-    return Cost(time.monotonic() - began, usage.ru_utime + usage.ru_stime)
+_ERROR = "FATAL could not bind socket: address already in use"
 
 
 def mail(number: int, body: str, subject: str = "印刷", parent: int | None = None) -> bytes:
@@ -80,47 +63,96 @@ def inline_reply(size: int) -> Iterator[bytes]:
     yield mail(1, "".join(f"> {advice(number)}\n\n{number}番は試しました。\n\n" for number in range(size)), parent=0)
 
 
+def log(size: int) -> Iterator[bytes]:
+    chance = random.Random(0)
+    lines = [f"12:{n % 60:02} INFO job[{n}] request {chance.getrandbits(64):x} took {n % 997} ms" for n in range(size)]
+    lines[size // 2] = f"12:30 {_ERROR}"
+    yield mail(0, "\n".join([f"{_ASKED}ログは次のとおりです。\n", *lines]))
+
+
+PARTS = ("search", "commands", "shapes")
 SHAPES: dict[str, tuple[Callable[[int], Iterator[bytes]], int]] = {
     "replies in one thread": (long_thread, 2000),
     "replies in one thread, without headers": (partial(long_thread, headers=False), 2000),
     "copies of one question": (one_question, 1000),
     "mails with quotes up to 50 deep": (deep_quotes, 255),
     "paragraphs, each answered in line": (inline_reply, 5000),
+    "lines of log": (log, 5000),
 }
 
 
+def milliseconds(work: Callable[[str], object], arguments: Iterable[str]) -> str:
+    """The median and the 95th percentile."""
+    times = []
+    for argument in arguments:
+        began = time.perf_counter()
+        work(argument)
+        times.append(1000 * (time.perf_counter() - began))
+    return " | ".join(f"{each:.0f}" for each in np.percentile(times, (50, 95)))
+
+
 def time_shapes(folder: Path, new_db: Callable[[], str], jobs: int) -> None:
-    def cpu(raws: Iterator[bytes]) -> float:
-        path = folder / "shape.mbox"
+    def ingest(raws: Iterator[bytes]) -> tuple[str, Cost]:
+        path, db = folder / "shape.mbox", new_db()
         path.write_bytes(b"".join(b"From a Thu Jan  1 00:00:00 2015\n" + raw + b"\n" for raw in raws))
-        return run("ingest", path, "--db", new_db(), "--jobs", jobs).cpu
+        cost = run("ingest", path, "--db", db, "--jobs", jobs)
+        # The server's CPU time is not the command's.
+        return db, cost if os.path.exists(db) else cost._replace(cpu=cost.wall)
 
-    start = cpu(one_question(1))
-    print(f"\n| ingest, less {start:.1f} s to start | CPU s | at four times the size | growth |\n" + "| --- " * 4 + "|")
+    start = ingest(one_question(1))[1].cpu
+    print(
+        f"\n| ingest, less {start:.1f} s to start | s | MB | at four times: s | MB | growth | `ask`, median ms | p95 |"
+    )
+    print("| --- " * 8 + "|")
     for name, (make, size) in SHAPES.items():
-        small, large = cpu(make(size)) - start, cpu(make(4 * size)) - start
-        print(f"| {size:,} {name} | {small:.1f} | {large:.1f} | {large / small / 4:.2f} |", flush=True)
+        (_, small), (db, large) = ingest(make(size)), ingest(make(4 * size))
+        with asking(db) as ask:
+            asked = milliseconds(ask, ["印刷が止まる"] * 20)
+        costs = " | ".join(f"{cost.cpu - start:.1f} | {cost.megabytes:.0f}" for cost in (small, large))
+        growth = (large.cpu - start) / (small.cpu - start) / 4
+        print(f"| {size:,} {name} | {costs} | {growth:.2f} | {asked} |", flush=True)
 
 
-def time_commands(path: Path, db: str, jobs: int) -> dict[str, Cost]:
-    commands = {
-        "ingest": ("ingest", path, "--jobs", jobs),
+def time_commands(path: Path, db: str, jobs: int, everything: bool) -> dict[str, Cost]:
+    others = {
         "ingest again": ("ingest", path, "--jobs", jobs),
         **{f"export {what}": ("export", what) for what in ("messages", "qa", "chunks")},
+        "faq": ("faq",),
         "reprocess": ("reprocess", "--jobs", jobs),
     }
+    commands = {"ingest": ("ingest", path, "--jobs", jobs), **(others if everything else {})}
     return {name: run(*arguments, "--db", db) for name, arguments in commands.items()}
 
 
-def time_reads(db: str) -> None:
+def time_asking(db: str) -> None:
     normalizer = Normalizer()
-    numbers = count()
     with Store(db) as store:
+        sample = random.Random(0).choices(reads.entries(store, limit=1500), k=200)
+        sentences = [entry["key_sentence"] or entry["topic"] for entry in sample]
+        print(f"\n| `ask` on {reads.count_entries(store):,} entries | median ms | p95 |\n| --- | --- | --- |")
+        with asking(db) as ask:
 
-        def new_mail() -> None:
-            intake.add(store, intake.identify(mail(next(numbers), _ASKED)))
-            analysis.analyse(store, normalizer, backlog.claim(store, "benchmark"))
+            def deliver(name: str) -> None:
+                raw = mail(
+                    int(name, 36), f"{name}を開くと文字化けします。どうすればよいでしょうか。", f"{name}の文字化け"
+                )
+                intake.add(store, intake.identify(raw))
+                analysis.analyse(store, normalizer, backlog.claim(store, "benchmark"))
+                if not any(name in hit["question"] for hit in ask(name)):
+                    raise click.ClickException("a new mail was not found")
 
+            print(f"| a subject | {milliseconds(ask, (entry['topic'] for entry in sample))} |")
+            print(f"| a sentence | {milliseconds(ask, sentences)} |")
+            print(f"| a whole mail | {milliseconds(ask, (entry['question'] for entry in sample))} |")
+            deliver("zqx")
+            print(f"| a new mail, until it is found | {milliseconds(deliver, map('zq{}x'.format, ascii_lowercase))} |")
+    for which in (("--status", "solved,answered"), ("--list", sample[0]["lists"][0]), ("--after", "2015")):
+        with asking(db, *which) as ask:
+            print(f"| a sentence, `{which[0]}` | {milliseconds(ask, sentences)} |")
+
+
+def time_reads(db: str) -> None:
+    with Store(db) as store:
         id = reads.entries(store, reads.Filter(["answered"]), limit=1)[0]["id"]
         lists = overview.mail_by_list(store)
         rare = reads.Filter(["open"], [min(lists, key=lists.__getitem__)])
@@ -135,7 +167,6 @@ def time_reads(db: str) -> None:
             "counts": lambda: overview.counts(store),
             "mail by day": lambda: overview.mail_by_day(store),
             "mail by list": lambda: overview.mail_by_list(store),
-            "one new mail, stored and analysed": new_mail,
         }
         print(f"\n| on {overview.counts(store).messages:,} messages | median ms |\n| --- | --- |")
         for name, case in cases.items():
@@ -157,11 +188,13 @@ def copies_of_corpus(corpus: Path, folder: Path, copies: int, messages: int | No
     return path
 
 
-def time_corpus(mbox: Callable[[int], Path], scale: int, new_db: Callable[[], str], jobs: int) -> None:
+def time_corpus(
+    mbox: Callable[[int], Path], scale: int, new_db: Callable[[], str], jobs: int, everything: bool
+) -> None:
     costs = []
     for copies in (1, scale):
         path, db = mbox(copies), new_db()
-        costs.append(time_commands(path, db, jobs))
+        costs.append(time_commands(path, db, jobs, everything))
     print(f"| command | wall s | CPU s | at {scale} times: wall s | CPU s | growth of CPU |\n" + "| --- " * 6 + "|")
     for name, small in costs[0].items():
         large = costs[1][name]
@@ -169,26 +202,30 @@ def time_corpus(mbox: Callable[[int], Path], scale: int, new_db: Callable[[], st
         print(f"| {name} | {' | '.join(cells)} | {large.cpu / small.cpu / scale:.2f} |")
     if os.path.exists(db):
         print(f"\nThe database is {os.path.getsize(db) / path.stat().st_size:.1f} times the size of the mbox.")
-    time_reads(db)
+    time_asking(db)
+    if everything:
+        time_reads(db)
 
 
 @click.command(help=__doc__)
-@click.option("--corpus", type=click.Path(exists=True, path_type=Path), default="../shared/corpus")
+@corpus_option
 @click.option("--scale", type=click.IntRange(min=2), default=10, help="The large size, in copies of the small one.")
 @click.option("--messages", type=click.IntRange(min=100), help="Take only this many of the corpus.")
-@click.option("--part", "parts", type=click.Choice(("corpus", "shapes")), multiple=True, default=("corpus", "shapes"))
+@click.option(
+    "--part",
+    "parts",
+    type=click.Choice(PARTS),
+    multiple=True,
+    default=PARTS,
+    help="search: ingest and ask. commands: those and the rest.",
+)
 @click.option("--postgresql", is_flag=True, help="On a private PostgreSQL cluster, whose own CPU time is not counted.")
 @click.option("--jobs", type=click.IntRange(min=1), default=2)
 def main(corpus: Path, scale: int, messages: int | None, parts: tuple[str, ...], postgresql: bool, jobs: int) -> None:
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        new_db: Callable[[], str] = (str(folder / f"{number}.db") for number in count()).__next__
-        if postgresql:
-            from tests.postgres import Cluster
-
-            new_db = stack.enter_context(Cluster(durable=True)).new_database
-        if "corpus" in parts:
-            time_corpus(partial(copies_of_corpus, corpus, folder, messages=messages), scale, new_db, jobs)
+    with databases(postgresql) as (folder, new_db):
+        if "search" in parts or "commands" in parts:
+            mbox = partial(copies_of_corpus, corpus, folder, messages=messages)
+            time_corpus(mbox, scale, new_db, jobs, "commands" in parts)
         if "shapes" in parts:
             time_shapes(folder, new_db, jobs)
 

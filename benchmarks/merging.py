@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
+from benchmarks.measuring import corpus_option
 from danraku.filters.pipeline import Normalizer
 from danraku.filters.record import CONTENT, Record, zones_by_line
 from danraku.knowledge.chunks import chunks_of
@@ -120,7 +121,7 @@ def measure(examples: Sequence[Example], normalizer: Normalizer) -> Scores:
 
 
 @click.command(help=__doc__)
-@click.option("--corpus", type=click.Path(exists=True, path_type=Path), default="../shared/corpus")
+@corpus_option
 def main(corpus: Path) -> None:
     names: tuple[ArchiveName, ...] = ("ja-sakura", "en-r-help")
     for name in names:
@@ -129,8 +130,8 @@ def main(corpus: Path) -> None:
         print(f"\n| {name} | of | merged | not merged | gain, with its 95% interval |\n" + "| --- " * 5 + "|")
         for row, scores in merged.items():
             gain = ratio_score([(one - other, 1) for one, other in zip(scores, unmerged[row], strict=True)])
-            cells = f"{np.mean(scores):.3f} | {np.mean(unmerged[row]):.3f} | {gain.value:+.3f} ({gain.low:+.3f} to {gain.high:+.3f})"
-            print(f"| {row} | {len(scores)} | {cells} |")
+            means = f"{np.mean(scores):.3f} | {np.mean(unmerged[row]):.3f}"
+            print(f"| {row} | {len(scores)} | {means} | {gain.value:+.3f} ({gain.low:+.3f} to {gain.high:+.3f}) |")
 
 
 if __name__ == "__main__":

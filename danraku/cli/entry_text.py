@@ -1,14 +1,22 @@
 """An entry in short, for a terminal: the question, its best answer, any correction of that, and the source."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from textwrap import indent
 from typing import Final
 
 from danraku.knowledge.entries import Entry, EntryAnswer, name_of
+from danraku.knowledge.search.searcher import Hit
 from danraku.terminal import one_line
 
 _LONGEST_QUESTION, _LONGEST_ANSWER = 200, 1200
 _MOST_LINES: Final = 24
+
+
+def hits_text(hits: Sequence[Hit]) -> str:
+    if not hits:
+        return "No entry fits this question.\n\n"
+    heading = "" if any(hit["fits"] for hit in hits) else "No entry fits this question well. The nearest:\n\n"
+    return heading + "".join(entry_text(number, hit) for number, hit in enumerate(hits, 1))
 
 
 def entry_text(number: int, entry: Entry, *facts: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import datetime
+from functools import wraps
 from typing import TYPE_CHECKING, Any, Final, Literal, TypeVar
 
 import click
@@ -54,11 +55,12 @@ status_option = click.option(
 list_option = click.option(
     "--list", "lists", multiple=True, metavar="LIST_ID", help="Only what came through this list. Repeatable."
 )
-filter_options = _together(
+_entry_options = _together(
     status_option,
     list_option,
     click.option("--after", callback=_moment, metavar="DATE", help="Only what was asked on or after this date."),
     click.option("--before", callback=_moment, metavar="DATE", help="Only what was asked before this date."),
+    click.option("--mask/--no-mask", default=True, help="Hide addresses and phone numbers."),
 )
 semantic_options = _together(
     click.option(
@@ -76,6 +78,20 @@ semantic_options = _together(
         help="For --semantic: a sentence-transformers model, by its name or its folder.",
     ),
 )
+
+
+def entry_options(command: Callable[..., None]) -> Callable[..., None]:
+    """They arrive as `which`, a Filter, and `mask`."""
+
+    @wraps(command)
+    def with_filter(
+        statuses: list[Status], lists: tuple[str, ...], after: datetime | None, before: datetime | None, **others: Any
+    ) -> None:
+        from danraku.knowledge.reads import Filter
+
+        command(which=Filter(statuses, lists, after, before), **others)
+
+    return _entry_options(with_filter)
 
 
 def start_searcher(store: "Store", semantic: bool, encoder: str) -> "Searcher":

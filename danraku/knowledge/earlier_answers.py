@@ -20,7 +20,7 @@ def earlier_answers(store: Store, record: Record) -> list[Entry]:
         return []
     question = f"{record['topic']}\n{record['key_sentence'] or ''}\n{record['text']}"
     hits = Searcher(store).search(question, Filter(["solved", "answered"]), limit=_MOST + 1)
-    others = [hit for hit in hits if not _is_itself(hit, record)][:_MOST]
+    others = [hit for hit in hits if hit["fits"] and not _is_itself(hit, record)][:_MOST]
     return [hit for hit in others if hit["score"] >= _SHARE_OF_BEST * others[0]["score"]]
 
 

@@ -55,7 +55,7 @@ def most_asked(
         ).all()
         sure = among((id, earlier) for id, earlier, probability in found if probability >= _SURE)
         doubtful = among((id, earlier) for id, earlier, probability in found if probability < _SURE)
-        groups = group(sure, doubtful, among(connection.execute(undone).tuples()))
+        groups = group(sure, doubtful, among(connection.execute(undone)))
         best = {min(each, key=lambda place: (_STATUSES.index(rows[place].status), -place)): each for each in groups}
         wanted = (place for place in best if not which.statuses or rows[place].status in which.statuses)
         shown = sorted(wanted, key=lambda place: (-len(best[place]), -best[place][-1]))[offset : offset + limit]

@@ -43,7 +43,7 @@ def rank(
     """Best first, and equal ones in the given order. `cosines` are the encoder's, if there is one."""
     documents = [candidate.document for candidate in candidates]
     words, cover, by_terms = query.compare(documents, weights)
-    vectors = np.array([document.vectors for document in documents], dtype=np.float32) / 127
+    vectors = np.divide([document.vectors for document in documents], 127, dtype=np.float32)
     topic, wording = (vectors * query.vectors).reshape(len(documents), 2, -1).sum(axis=2).T
     scores = by_terms + _TOPIC * topic + _WORDING * wording
     related = words.any(axis=1)

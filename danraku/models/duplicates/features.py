@@ -14,7 +14,7 @@ def features_of(profiles: Profiles, pairs: Sequence[Pair]) -> Matrix:
     earlier, later, near, standing = map(np.array, zip(*pairs, strict=True))
     a, b = profiles[earlier], profiles[later]
     same = _same(a, b, "words")
-    covers = np.stack([_covers(a, same.any(axis=2)), _covers(b, same.any(axis=1))])
+    covers = np.stack([_covers(a, same), _covers(b, same.transpose(0, 2, 1))])
     vectors = a["vectors"].astype(np.int32) @ b["vectors"].astype(np.int32).transpose(0, 2, 1) / 127**2
     columns = [
         near,
@@ -45,9 +45,9 @@ def _cosines(a: Profiles, b: Profiles, same: NDArray[np.bool_], field: str) -> M
     return np.bincount(pairs, products, len(a)).astype(np.float32)
 
 
-def _covers(own: Profiles, found: NDArray[np.bool_]) -> Matrix:
+def _covers(own: Profiles, same: NDArray[np.bool_]) -> Matrix:
     """How much of a question, and of its subject and key sentence, the other holds; and the heaviest word it lacks."""
-    columns = []
+    found, columns = same.any(axis=2), []
     for field in ("weights", "lead_weights"):
         weights = own[field].astype(np.float32)
         columns += [(weights**2 * found).sum(axis=1), (weights * ~found).max(axis=1)]
