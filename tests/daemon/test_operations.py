@@ -120,6 +120,13 @@ def test_a_sink_on_a_unix_socket_stores_everything_within_its_limits(tmp_path):
     assert not path.exists()
 
 
+def test_a_stopped_daemon_leaves_its_mail_in_the_one_file(tmp_path):
+    with Daemon(tmp_path, "smtp", outbox="outbox") as daemon:
+        daemon.send(private_mail())
+        wait_for(lambda: list(tmp_path.glob("outbox/*.json")))
+    assert sorted(path.name for path in tmp_path.glob("kb.db*")) == ["kb.db", "kb.db.spool"]
+
+
 def test_a_file_that_is_no_database_stops_the_start(tmp_path):
     (tmp_path / "kb.db").write_text("shopping list\n" * 100)
     done = danraku("serve", "--db", "kb.db", "--smtp", f"127.0.0.1:{free_port()}", cwd=tmp_path)

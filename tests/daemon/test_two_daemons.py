@@ -81,7 +81,10 @@ def test_one_is_killed_and_the_database_restarts(tmp_path, postgres, postgres_ur
                     finally:
                         postgres.start()
                     load.wait_for_more(step)
-            wait_for(lambda: not list(tmp_path.rglob("*.segment")) and not overview.queue(store).backlog, 600)
+            wait_for(
+                lambda: not list(tmp_path.rglob("*.segment")) and not overview.queue(store).backlog,
+                600 if LONG else None,
+            )
         finally:
             finished.set()
         followed = reader.result()

@@ -76,7 +76,7 @@ def test_deliveries_while_the_daemon_is_paused_and_after_new_is_replaced(tmp_pat
             deliver(maildir, f"paused-{number}")
         for process in processes:
             process.resume()
-        wait_for(lambda: overview.counts(daemon.store).messages == count + 1, 1200, pause=0.2)
+        wait_for(lambda: overview.counts(daemon.store).messages == count + 1, 1200 if LONG else None, pause=0.2)
         shutil.rmtree(maildir / "new")
         (maildir / "new").mkdir()
         deliver(maildir, "replaced")

@@ -1,9 +1,11 @@
 """The settings under examples/, in the real programs, in a terminal."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from email.message import EmailMessage
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -59,6 +61,10 @@ def terminal():
     with TemporaryDirectory() as home:  # pytest's paths can be too long for a socket.
         opened = Terminal(Path(home))
         yield opened
+        # NeoMutt can outlive its terminal.
+        for pid in opened.tmux("list-panes", "-a", "-F", "#{pane_pid}").split():
+            with suppress(ProcessLookupError):
+                os.killpg(int(pid), signal.SIGKILL)
         opened.tmux("kill-server")
 
 
