@@ -6,7 +6,8 @@ than the WINDOW entries that follow it in each topic. Those are linked again.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Final, NamedTuple
 
 import numpy as np
@@ -82,9 +83,22 @@ def _links(connection: Connection, ids: Collection[str]) -> dict[str, dict[str, 
 
 def _neighbours(connection: Connection, query: Query, ids: Collection[str]) -> dict[str, set[str]]:
     found: dict[str, set[str]] = defaultdict(set)
-    for id, listed in rows_in(connection, query, topics.c.id, ids):
-        found[id].update((listed or "").split())
+    if ids:
+        with _walking_indexes(connection):
+            for id, listed in rows_in(connection, query, topics.c.id, ids):
+                found[id].update((listed or "").split())
     return found
+
+
+@contextmanager
+def _walking_indexes(connection: Connection) -> Iterator[None]:
+    """PostgreSQL takes every topic for a rare one, and would read and sort all of its entries for each window."""
+    if connection.dialect.name != "postgresql":
+        yield
+        return
+    connection.exec_driver_sql("SET LOCAL enable_bitmapscan = off; SET LOCAL enable_seqscan = off")
+    yield
+    connection.exec_driver_sql("SET LOCAL enable_bitmapscan TO DEFAULT; SET LOCAL enable_seqscan TO DEFAULT")
 
 
 def _windows(*, later: bool) -> Query:
