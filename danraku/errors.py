@@ -1,5 +1,7 @@
 """Errors that a user can act on. The command line prints each as one line and exits with its sysexits status."""
 
+import os
+
 
 class DanrakuError(Exception):
     exit_status = 70
@@ -35,3 +37,15 @@ class TemporaryError(DanrakuError):
 
 class ConfigError(DanrakuError):
     exit_status = 78
+
+
+def describe(error: BaseException) -> str:
+    """An error fit for a log. The text of an unforeseen one may quote mail, so only its kind and place are told."""
+    from traceback import extract_tb
+
+    if isinstance(error, DanrakuError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    places = (f"{os.path.basename(each.filename)}:{each.lineno}" for each in extract_tb(error.__traceback__)[:-4:-1])
+    return f"{type(error).__name__} in {', '.join(places)}"

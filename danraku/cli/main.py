@@ -10,7 +10,7 @@ from click.exceptions import NoArgsIsHelpError
 
 from danraku.cli import commands
 from danraku.cli.output import report
-from danraku.errors import DanrakuError, UsageError
+from danraku.errors import DanrakuError, UsageError, describe
 
 _EX_IOERR = 74
 _INTERRUPTED = 130
@@ -56,7 +56,7 @@ def main() -> None:
         status = error.exit_status
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
-            report(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error)
+            report(describe(error))
         # What could not be written would be tried again at exit, and fail with a traceback.
         sys.stdout = io.StringIO()
         status = _EX_IOERR

@@ -12,8 +12,7 @@ from contextlib import suppress
 from danraku.daemon import metrics
 from danraku.daemon.rounds import Round
 from danraku.daemon.worker import Job, Worker, WorkerLost
-from danraku.daemon.worker_main import describe
-from danraku.errors import DanrakuError, TemporaryError
+from danraku.errors import DanrakuError, TemporaryError, describe
 
 log = logging.getLogger(__name__)
 

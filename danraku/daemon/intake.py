@@ -22,10 +22,10 @@ from danraku.daemon.pool import Pool
 from danraku.daemon.selection import Selection, has_short_header
 from danraku.daemon.settings import Settings
 from danraku.daemon.spool import Copy, Spool
-from danraku.daemon.tagging import NO_ID, unparsed_id
+from danraku.daemon.tagging import NO_ID
 from danraku.daemon.worker import Job
-from danraku.daemon.worker_main import describe
-from danraku.errors import DanrakuError
+from danraku.errors import DanrakuError, describe
+from danraku.mail.identity import unparsed_id
 from danraku.mail.limits import MAX_MESSAGE_BYTES
 
 log = logging.getLogger(__name__)

@@ -14,8 +14,7 @@ from typing import Protocol
 from danraku.daemon import metrics
 from danraku.daemon.address import Address
 from danraku.daemon.settings import Settings
-from danraku.daemon.worker_main import describe
-from danraku.errors import ConfigError
+from danraku.errors import ConfigError, describe
 
 log = logging.getLogger(__name__)
 

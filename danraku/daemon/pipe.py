@@ -15,7 +15,7 @@ from typing import TypeVar
 from danraku.daemon.edit import Edit, Mode
 from danraku.daemon.selection import Choice, Selection
 from danraku.daemon.tagging import NO_ID, id_of
-from danraku.daemon.worker_main import describe
+from danraku.errors import describe
 from danraku.filters.methods import Method
 
 Result = TypeVar("Result")

@@ -6,8 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from danraku.daemon.worker import Displaced, Job, Worker, WorkerLost
-from danraku.daemon.worker_main import describe
-from danraku.errors import DanrakuError
+from danraku.errors import DanrakuError, describe
 
 log = logging.getLogger(__name__)
 

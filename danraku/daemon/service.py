@@ -9,9 +9,11 @@ import gc
 import logging
 import resource
 import signal
+import sqlite3
 from collections.abc import Callable
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, closing, suppress
 from functools import partial
+from pathlib import Path
 
 from danraku.daemon import metrics, monitor, smtp, systemd
 from danraku.daemon.background import Background
@@ -20,8 +22,7 @@ from danraku.daemon.listener import Listeners, stream_session
 from danraku.daemon.milter import MilterSession
 from danraku.daemon.settings import LISTENERS, Settings
 from danraku.daemon.spool import Spool, spool_size
-from danraku.daemon.worker_main import describe
-from danraku.errors import ConfigError, DanrakuError
+from danraku.errors import ConfigError, DanrakuError, describe
 from danraku.files import make_private_folder
 
 log = logging.getLogger(__name__)
@@ -72,6 +73,8 @@ class _Service:
                 await self._reload()
             systemd.notify("STOPPING=1")
             await self._drain()
+        if file := self._settings.db_file:
+            _fold_log(file)
         log.info("stopped")
 
     async def _listen(self) -> None:
@@ -168,6 +171,14 @@ def _adopt(settings: Settings) -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))
     if (settings.smtp or settings.lmtp) and settings.lists and not settings.next_hop:
         log.warning("there is no next hop: smtp and lmtp store all mail, whatever --list says, and pass none on")
+    if settings.watch and settings.lists:
+        log.warning("all mail in a watched folder is stored, whatever --list says")
+
+
+def _fold_log(file: Path) -> None:
+    """Workers that end together can leave mail in SQLite's -wal file, which whoever moves the database would miss."""
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{file.as_uri()}?mode=rw", uri=True)) as connection:
+        connection.execute("PRAGMA wal_checkpoint")
 
 
 async def _until(condition: Callable[[], bool]) -> None:

@@ -98,12 +98,17 @@ class Settings(BaseModel):
         return bool(self.next_hop or self.milter)
 
     @property
+    def db_file(self) -> Path | None:
+        """None on PostgreSQL."""
+        return None if "://" in self.db else Path(self.db).expanduser().absolute()
+
+    @property
     def spool_folder(self) -> Path:
         """Beside a SQLite file. For PostgreSQL, in the user's state folder, under a name that a new password keeps."""
         if self.spool:
             return self.spool
-        if "://" not in self.db:
-            return Path(f"{self.db}.spool").expanduser().absolute()
+        if self.db_file:
+            return Path(f"{self.db_file}.spool")
         state = os.environ.get("STATE_DIRECTORY", "").partition(":")[0]
         home = Path(state or Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state", "danraku"))
         database = _PASSWORD.sub("", self.db.partition("://")[2])

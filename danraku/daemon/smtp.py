@@ -17,7 +17,7 @@ from danraku.daemon.intake import Intake
 from danraku.daemon.listener import Listeners
 from danraku.daemon.next_hop import Transaction
 from danraku.daemon.smtp_data import DataDecoder
-from danraku.daemon.worker_main import describe
+from danraku.errors import describe
 
 log = logging.getLogger(__name__)
 

@@ -1,8 +1,7 @@
 """The id of a passing mail: the one under which the knowledge base stores it."""
 
-from hashlib import sha256
-
 from danraku.errors import LimitError
+from danraku.mail.identity import unparsed_id
 from danraku.mail.parse import parse_message
 
 NO_ID = "unknown"
@@ -14,10 +13,6 @@ def id_of(raw: bytes) -> str:
         return parse_message(raw).id
     except LimitError:
         return unparsed_id(raw)
-
-
-def unparsed_id(raw: bytes) -> str:
-    return sha256(raw).hexdigest()[:32]
 
 
 class Tagger:

@@ -12,8 +12,7 @@ from pathlib import Path
 
 from danraku.daemon.rounds import Round
 from danraku.daemon.storing import BATCH_BYTES, BATCH_MAILS, identified, on_this_host, open_store
-from danraku.daemon.worker_main import describe
-from danraku.errors import DataError
+from danraku.errors import DataError, describe
 from danraku.knowledge import intake
 from danraku.mail.headers import looks_like_mail
 

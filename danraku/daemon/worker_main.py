@@ -9,11 +9,10 @@ import pkgutil
 import signal
 import struct
 import sys
-import traceback
 from contextlib import suppress
 from typing import Any, BinaryIO
 
-from danraku.errors import DanrakuError
+from danraku.errors import DanrakuError, describe
 
 LENGTH = struct.Struct("!Q")
 
@@ -21,16 +20,6 @@ LENGTH = struct.Struct("!Q")
 def frame(value: object) -> bytes:
     data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
     return LENGTH.pack(len(data)) + data
-
-
-def describe(error: BaseException) -> str:
-    """An error fit for the log. The text of an unforeseen one may quote mail, so only its kind and place are told."""
-    if isinstance(error, DanrakuError):
-        return str(error)
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    places = traceback.extract_tb(error.__traceback__)[-3:]
-    return " ".join([type(error).__name__, *(f"at {place.filename}:{place.lineno}" for place in reversed(places))])
 
 
 def _receive(calls: BinaryIO) -> Any:

@@ -4,15 +4,13 @@ A worker's loop is `backlog.claim`, then `analyse`. The records are made outside
 one, so a crash at any point leaves the mail in the backlog and nothing half done.
 """
 
-import traceback
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Final, TypeVar
 
 from sqlalchemy import Connection, select
 
-from danraku.errors import DanrakuError, DataError, TemporaryError
+from danraku.errors import DataError, TemporaryError, describe
 from danraku.filters.pipeline import Normalizer
 from danraku.filters.record import Record
 from danraku.knowledge.backlog import Task
@@ -96,19 +94,11 @@ def isolating(
     except TemporaryError:
         raise
     except Exception as error:
-        reason = _reason(error)
+        reason = describe(error)
     if len(items) == 1:
         return [on_failure(items[0], reason)]
     middle = len(items) // 2
     return isolating(work, items[:middle], on_failure) + isolating(work, items[middle:], on_failure)
-
-
-def _reason(error: Exception) -> str:
-    """The text of an unforeseen error may quote mail, so only its kind and place are kept."""
-    if isinstance(error, DanrakuError):
-        return str(error)
-    place = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__} in {Path(place.filename).name}, line {place.lineno}"
 
 
 def make_records(normalizer: Normalizer, tasks: Sequence[Task]) -> list[Result]:
@@ -120,7 +110,7 @@ def make_records(normalizer: Normalizer, tasks: Sequence[Task]) -> list[Result]:
         try:
             found = [task.mail] if isinstance(task.mail, Message) else parse_messages(raw := decompress(task.mail))
         except Exception as error:
-            results.append(Result(task.id, task.revision, Failed(_reason(error), len(raw))))
+            results.append(Result(task.id, task.revision, Failed(describe(error), len(raw))))
             continue
         if [message.id for message in found] == [task.id]:
             parsed.append((task, found[0]))

@@ -8,7 +8,6 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from hashlib import sha256
 from typing import Any
 
 from sqlalchemy import Connection, select
@@ -22,6 +21,7 @@ from danraku.knowledge.store import Store
 from danraku.knowledge.threads import key_of
 from danraku.mail.head import read_head
 from danraku.mail.headers import identifiers, locate_mail, read_fields
+from danraku.mail.identity import unparsed_id
 from danraku.mail.limits import MAX_HEADER_BYTES
 from danraku.mail.message import Message
 from danraku.mail.parse import parse_messages
@@ -75,7 +75,7 @@ def unparsed(raw: bytes, lists: Iterable[str] = ()) -> Incoming:
     head = read_head(raw[:MAX_HEADER_BYTES])
     data, start = locate_mail(raw[:MAX_HEADER_BYTES])
     message_ids = identifiers(read_fields(data, start, len(data), [], limited=False)[0].get("message-id", ""))
-    id = sha256(raw).hexdigest()[:32]
+    id = unparsed_id(raw)
     return Incoming(id, raw, next(iter(message_ids), None), head.sender, _list_ids(head.list_id, lists), "2")
 
 

@@ -174,19 +174,11 @@ def count_entries(store: Store, which: Filter = EVERYTHING) -> int:
         ).scalar_one()
 
 
-def thread_entries(store: Store, thread_id: str, *, mask: bool = True) -> list[Entry]:
-    """Oldest first."""
-    return _entries_where(store, schema.entries.c.thread_id == storable(thread_id), None, mask)
-
-
 def repeats(store: Store, id: str, *, limit: int | None = 50, mask: bool = True) -> list[Entry]:
     """The later entries that have this one in their `duplicate_of`, oldest first."""
     later = select(duplicates.links.c.id).where(duplicates.links.c.earlier == storable(id))
-    return _entries_where(store, schema.entries.c.id.in_(later), limit, mask)
-
-
-def _entries_where(store: Store, condition: ColumnElement[bool], limit: int | None, mask: bool) -> list[Entry]:
-    query = STORED_ENTRIES.where(condition).order_by(schema.entries.c.instant, schema.entries.c.id).limit(limit)
+    table = schema.entries
+    query = STORED_ENTRIES.where(table.c.id.in_(later)).order_by(table.c.instant, table.c.id).limit(limit)
     with store.reading() as connection:
         return stored_entries(connection, connection.execute(query).all(), mask)
 

@@ -18,6 +18,11 @@ from danraku.mail.subjects import split_subject
 _ESCAPED_FROM = re.compile(r"\n>+From ")
 
 
+def unparsed_id(raw: bytes) -> str:
+    """For a mail that cannot be parsed."""
+    return sha256(raw).hexdigest()[:32]
+
+
 def mail_id(
     message_id: str | None,
     in_reply_to: str | None,

@@ -174,7 +174,6 @@ def test_the_reads_of_a_page(store):
     assert names(lists=["Fonts.example.org"]) == names(after=START + timedelta(days=1)) == ["q2"]
     assert names(before=START + timedelta(days=1)) == ["q"]
     assert [each["id"] for each in reads.find_messages(store, "<a@example.org>")] == [id_of(ANSWER)]
-    assert [each["id"] for each in reads.thread_entries(store, id_of(QUESTION))] == [id_of(QUESTION)]
     assert overview.mail_by_day(store) == {date(2024, 4, 1): 2, date(2024, 4, 3): 1}
     assert overview.mail_by_list(store) == {"fonts.example.org": 1, LIST: 3}
     assert overview.counts(store).share_answered == 1 / 3

@@ -7,7 +7,7 @@ import click
 from danraku.cli.model_options import model_options
 from danraku.cli.output import report
 from danraku.daemon.edit import MODES
-from danraku.errors import TemporaryError
+from danraku.errors import TemporaryError, describe
 
 
 class _DefersOnBadOptions(click.Command):
@@ -34,8 +34,6 @@ def command(**options: Any) -> None:
     """
     if options["db"] and not options["lists"]:
         raise TemporaryError("other mail may pass this filter: name the lists to store with --list")
-    from danraku.daemon.worker_main import describe
-
     try:
         from danraku.daemon.pipe import Pipe
 

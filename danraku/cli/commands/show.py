@@ -10,7 +10,7 @@ import click
 
 from danraku.cli.model_options import model_options
 from danraku.cli.output import report
-from danraku.errors import DanrakuError
+from danraku.errors import describe
 from danraku.filters.methods import Method
 from danraku.filters.record import Record
 from danraku.terminal import one_line, printable
@@ -84,4 +84,4 @@ def _noting(problems: list[str], outcome: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        problems.append(f"{outcome}: {error if isinstance(error, DanrakuError) else repr(error)}")
+        problems.append(f"{outcome}: {describe(error)}")
