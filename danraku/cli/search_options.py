@@ -1,6 +1,8 @@
 """Options that select entries and switch on search by meaning, and what the commands make of them."""
 
+import os
 import re
+import sys
 from collections.abc import Callable
 from datetime import datetime
 from functools import wraps
@@ -97,6 +99,8 @@ def entry_options(command: Callable[..., None]) -> Callable[..., None]:
 def start_searcher(store: "Store", semantic: bool, encoder: str) -> "Searcher":
     from danraku.knowledge.search.searcher import Searcher
 
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     searcher = Searcher(store, encoder if semantic else None)
     if searcher.meanings:
         with progress(unit=" questions") as advance:

@@ -69,10 +69,12 @@ def _links(connection: Connection, ids: Collection[str]) -> dict[str, dict[str, 
     rows = sorted(map(tuple, rows_in(connection, query, profiles.c.id, set(ids).union(*candidates.values()))))
     _, names, thread_ids, blobs = zip(*rows, strict=True)
     places = {id: place for place, id in enumerate(names)}
+    threads: dict[str, set[str]] = defaultdict(set)
+    for id, thread_id in zip(names, thread_ids, strict=True):
+        threads[thread_id].add(id)
 
     def in_other_threads(id: str) -> list[int]:
-        own = thread_ids[places[id]]
-        return sorted(place for place in map(places.__getitem__, candidates[id]) if thread_ids[place] != own)
+        return sorted(map(places.__getitem__, candidates[id] - threads[thread_ids[places[id]]]))
 
     links: dict[str, dict[str, float]] = {id: {} for id in ids}
     table = np.frombuffer(b"".join(blobs), dtype=PROFILE)

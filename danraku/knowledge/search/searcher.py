@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Final
 
 import numpy as np
-from sqlalchemy import Connection, Text, cast, func, select
+from sqlalchemy import Connection, Text, cast, exists, func, select
 
 from danraku.knowledge import reads
 from danraku.knowledge.entries import Entry
@@ -26,6 +26,7 @@ from danraku.models.vectors import Matrix
 
 _SCORED: Final = 150
 _WEAK_SHARE: Final = 0.45
+_FILTERED_FIRST: Final = 8
 
 _DOCUMENTS: Final = select(documents.c.id, documents.c.data, entries.c.status, entries.c.instant).join_from(
     documents, entries, entries.c.id == documents.c.id
@@ -56,7 +57,7 @@ class Searcher:
             holders = np.array([len(weak) + len(strong) for weak, strong in found])
             total = connection.execute(select(func.count()).select_from(documents)).scalar_one()
             weights = query.weights(holders, total)
-            numbers = _likeliest(found, weights.terms, _allowed(connection, which), most)
+            numbers = _allowed(connection, which, _likeliest(found, weights.terms), most)
             rows = {row.id: row for row in rows_in(connection, _DOCUMENTS, documents.c.number, numbers)}
             if likeness:
                 nearest = likeness.nearest(connection, which)
@@ -71,24 +72,27 @@ class Searcher:
         return [{**entry, **match} for entry, (_, match) in zip(hits, ranked, strict=True)]
 
 
-def _allowed(connection: Connection, which: Filter) -> Numbers | None:
-    if not (conditions := which.conditions()):
-        return None
-    query = select(func.aggregate_strings(cast(documents.c.number, Text), " "))
-    return postings.numbers_in(
-        connection.scalar(query.join_from(documents, entries, entries.c.id == documents.c.id).where(*conditions))
-    )
-
-
-def _likeliest(
-    found: Sequence[tuple[Numbers, Numbers]], weights: Matrix, allowed: Numbers | None, most: int
-) -> list[int]:
+def _likeliest(found: Sequence[tuple[Numbers, Numbers]], weights: Matrix) -> Numbers:
+    """All entries that hold a term, the likeliest first."""
     lists = [numbers for pair in found for numbers in pair]
     gains = np.outer(weights, [_WEAK_SHARE, 1]).ravel().repeat(list(map(len, lists)))
     numbers, places = np.unique(np.concatenate(lists), return_inverse=True)
     scores = np.bincount(places, gains) * np.where(numbers % 2, 1, BY_STATUS["open"])
-    if allowed is not None:
-        kept = np.isin(numbers, allowed)
-        numbers, scores = numbers[kept], scores[kept]
-    likeliest: list[int] = numbers[np.argsort(scores, kind="stable")[-most:]].tolist()
+    likeliest: Numbers = numbers[np.argsort(scores, kind="stable")[::-1]]
     return likeliest
+
+
+def _allowed(connection: Connection, which: Filter, numbers: Numbers, most: int) -> list[int]:
+    """The first `most` that pass the filter."""
+    if conditions := which.conditions():
+        # Listing all that pass is quick only where few do. Where many do, enough of them are among the first.
+        first = numbers[: _FILTERED_FIRST * most]
+        query = select(documents.c.number).where(exists().where(entries.c.id == documents.c.id, *conditions))
+        passed = np.array([number for (number,) in rows_in(connection, query, documents.c.number, first.tolist())])
+        if len(passed) < most and len(first) < len(numbers):
+            listed = select(func.aggregate_strings(cast(documents.c.number, Text), " "))
+            listed = listed.join_from(documents, entries, entries.c.id == documents.c.id).where(*conditions)
+            passed = postings.numbers_in(connection.scalar(listed))
+        numbers = numbers[np.isin(numbers, passed)]
+    allowed: list[int] = numbers[:most].tolist()
+    return allowed

@@ -121,7 +121,11 @@ def load_encoder(name: str) -> Encode:
     except ImportError:
         raise ConfigError("search by meaning needs the semantic extra: pip install 'danraku[semantic]'") from None
     try:
-        model = SentenceTransformer(name)
+        try:
+            # Or every start would ask the hub, and wait for it where there is no network.
+            model = SentenceTransformer(name, local_files_only=True)
+        except (OSError, ValueError):
+            model = SentenceTransformer(name)
     except (OSError, ValueError) as error:
         raise ConfigError(f"encoder {name}: {str(error).partition(chr(10))[0]}") from error
     return lambda texts: model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False)

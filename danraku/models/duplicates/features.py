@@ -35,12 +35,13 @@ def features_of(profiles: Profiles, pairs: Sequence[Pair]) -> Matrix:
 
 
 def _same(a: Profiles, b: Profiles, field: str) -> NDArray[np.bool_]:
-    same: NDArray[np.bool_] = (a[field][:, :, None] == b[field][:, None, :]) & (a[field] != 0)[:, :, None]
+    """The unused places hold 0, which must match nothing."""
+    same: NDArray[np.bool_] = a[field][:, :, None] == b[field].clip(1)[:, None, :]
     return same
 
 
 def _cosines(a: Profiles, b: Profiles, same: NDArray[np.bool_], field: str) -> Matrix:
-    pairs, in_a, in_b = same.nonzero()
+    pairs, in_a, in_b = np.unravel_index(np.flatnonzero(same), same.shape)
     products = a[field][pairs, in_a].astype(np.float32) * b[field][pairs, in_b]
     return np.bincount(pairs, products, len(a)).astype(np.float32)
 

@@ -32,14 +32,16 @@ def shortlist(
 ) -> list[Pair]:
     """Of equally near ones, the first win. Training asks for its labelled pairs, as `chosen`."""
     places = np.array(candidates, dtype=np.intp)
-    near = (_nearness(profiles, [later], places, whole=False) + _nearness(profiles, [later], places, whole=True))[0] / 2
+    asked, whole = (_nearness(profiles, [later], places, whole=each)[0] for each in (False, True))
+    near = (asked + whole) / 2
     order = np.argsort(-near, kind="stable")
     if chosen is None:
-        best = order[:MOST_LINKS]
-        chosen = places[best[near[best] >= _LEAST_NEARNESS]].tolist()
+        best = order[:MOST_LINKS][near[order[:MOST_LINKS]] >= _LEAST_NEARNESS]
+        chosen, nears = places[best].tolist(), asked[best].tolist()
+    else:
+        nears = _nearness(profiles, [later], np.array(chosen), whole=False)[0].tolist()
     if not chosen:
         return []
-    nears = _nearness(profiles, [later], np.array(chosen), whole=False)[0].tolist()
     standings = _standings(profiles, later, chosen, places[order[:_NEIGHBOURS]])
     return [Pair(earlier, later, *rest) for earlier, *rest in zip(chosen, nears, standings, strict=True)]
 
