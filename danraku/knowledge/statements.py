@@ -14,7 +14,7 @@ from typing import Final
 from danraku.filters.sentences import split_sentences
 from danraku.knowledge.entries import Draft, Statement, name_of
 from danraku.models.equivalence.default import judge
-from danraku.models.equivalence.relations import BRIEFER, DETAILED, EQUIVALENT, OTHER, Sentence
+from danraku.models.equivalence.relations import BRIEFER, DETAILED, OTHER, Sentence
 from danraku.models.terms import normalised, rarity, words_in
 
 _LONGEST_SENTENCE: Final = 300
@@ -42,7 +42,7 @@ def repeated_statements(drafts: Sequence[Draft]) -> list[list[Statement]]:
         _, table = judge([(Sentence(sentences[n][a].text), Sentence(sentences[n][b].text)) for n, a, b in pairs])
         for (number, a, b), probabilities in zip(pairs, table.round(3), strict=True):
             if 1 - probabilities[OTHER] >= _SURE:
-                later_wins = probabilities[DETAILED] > max(probabilities[EQUIVALENT], probabilities[BRIEFER])
+                later_wins = probabilities[DETAILED] > probabilities[BRIEFER]
                 covers[number][b if later_wins else a].append(a if later_wins else b)
     return [list(_fold(*each)) for each in zip(drafts, sentences, covers, strict=True)]
 

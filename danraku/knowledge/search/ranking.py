@@ -11,12 +11,13 @@ from danraku.knowledge.search.document import MOST_LEAD_WORDS, Document
 from danraku.knowledge.search.query import Query, Weights
 from danraku.models.vectors import Matrix
 
-BY_STATUS: Final[dict[Status, float]] = {"solved": 1.02, "answered": 1.0, "open": 0.95}
+BY_STATUS: Final[dict[Status, float]] = {"solved": 1.02, "answered": 1.0, "open": 0.9}
+"""An answer's words draw its entry away from the bare question, which an open one must not gain by."""
 
 _TOPIC, _WORDING, _ENCODER = 1.6, 1.0, 1.8
 _FOCUS, _DISTINCTNESS = 0.5, 0.8
 _NEIGHBOURS: Final = 20
-_COPY_COSINE: Final = 0.95
+_COPY_COSINE: Final = 0.97
 # An entry fits if it holds enough of the question's words, or fewer and a like meaning.
 _FITTING_COVER, _FITTING_SCORE, _FITTING_COSINE = 0.6, 1.4, 0.65
 _NEAR_SCORE, _SHARE_OF_BEST = 0.8, 0.3
@@ -81,8 +82,7 @@ def _crowding(vectors: Matrix) -> Matrix:
 
     Copies do not count, or a question would sink for being asked often.
     """
-    cosines = vectors @ vectors.T / 2
-    np.fill_diagonal(cosines, 0)
-    nearest = np.sort(cosines * (cosines < _COPY_COSINE))[:, -_NEIGHBOURS:]
+    topics, wordings = (half @ half.T for half in np.hsplit(vectors, 2))
+    nearest = np.sort((topics + wordings) / 2 * (wordings < _COPY_COSINE))[:, -_NEIGHBOURS:]
     crowding: Matrix = nearest.sum(axis=1) / _NEIGHBOURS
     return crowding

@@ -27,7 +27,7 @@ Thread = list[list[Word]]
 _FEWEST_THREADS: Final = 3
 _POSTS_READ: Final = 8
 _USUAL_ECHO: Final = 0.3
-_RAREST_SHARE: Final = 1 / 750
+_RAREST_SHARE, _COMMONEST_SHARE = 1 / 750, 0.9
 _EPOCHS, _THREADS_IN_A_STEP, _RATE, _SHARPNESS, _DROPPED = 20, 900, 0.3, 15, 0.2
 _TUNING_STEPS, _TUNING_RATE, _TUNING_SHARPNESS = 12, 0.2, 11
 
@@ -54,7 +54,9 @@ def learn_lexicon(archives: Sequence[Sequence[Thread]]) -> Lexicon:
     asked = counts([thread[1] for thread in answered]) > 0
     replied = counts([[word for text in thread[2:] for word in text] for thread in answered]) > 0
     echo = ((asked * replied).sum(axis=0) + 2 * _USUAL_ECHO) / (asked.sum(axis=0) + 2)
-    weights = ((-np.log(np.max(shares, axis=0).clip(_RAREST_SHARE))) ** 0.6 * echo**0.4).astype(np.float32)
+    weights = ((-np.log(np.max(shares, axis=0).clip(_RAREST_SHARE, _COMMONEST_SHARE))) ** 0.6 * echo**0.4).astype(
+        np.float32
+    )
 
     vectors = unit_rows(get_vectors().of_words([*map(bases.__getitem__, keys), ""]))
     vectors[-1] = 0
