@@ -24,7 +24,7 @@ LONGEST_QUERY: Final = 2000
 """The characters that are read."""
 
 _MOST_WORDS, _MOST_PAIRS, _TELLING_PAIRS = 32, 40, 5
-_PARTS, _WORD_PAIRS, _COVER, _VERBATIM = 0.8, 0.5, 1.1, 1.1
+_PARTS, _WORD_PAIRS, _COVER, _VERBATIM = 0.8, 0.5, 1.1, 0.8
 _KATAKANA = re.compile("[ァ-ヺーｦ-ﾟ]+")
 _LONGEST_LOANWORD: Final = 16
 
@@ -83,7 +83,7 @@ class Query:
         words = self._found_words(strengths)
         cover = (words * weights.words).sum(axis=1)
         # All the pairs together are the very message or name that was asked for, however long the text around it.
-        verbatim = ((strengths[:, pairs] > 0) * _shares(weights.terms[pairs])).sum(axis=1) ** 6
+        verbatim = ((strengths[:, pairs] > 0) * _shares(weights.terms[pairs])).sum(axis=1) ** 2
         verbatim *= min(len(pairs), _TELLING_PAIRS) ** 0.5
         return Comparison(words, cover, (strengths * weights.terms).sum(axis=1) + _COVER * cover + _VERBATIM * verbatim)
 
