@@ -60,6 +60,7 @@ def guarded_map(
     """`map` in `jobs` other processes, which may die; with no jobs, in this one.
 
     The work of a process that died is tried again by halves. An item that kills a process alone gets `on_crash(item)`.
+    Do not feed one such map from another: the second's forks would hold the first's pipes open, and hide a death.
     """
 
     def alone(batch: list[Item]) -> list[Result]:

@@ -22,10 +22,4 @@ def on_this_host(store: Store, name: str) -> str:
 
 def identified(mails: Iterable[bytes], *, suspect: bool) -> list[intake.Incoming]:
     """Suspect mail may have killed a worker. It is stored unparsed, for analysis, which counts its attempts."""
-    found = []
-    for raw in mails:
-        try:
-            found += [intake.unparsed(raw)] if suspect else intake.identify(raw)
-        except Exception:
-            found.append(intake.unparsed(raw))
-    return found
+    return [each for raw in mails for each in ([intake.unparsed(raw)] if suspect else intake.identify(raw))]

@@ -108,7 +108,7 @@ def make_records(normalizer: Normalizer, tasks: Sequence[Task]) -> list[Result]:
     for task in tasks:
         raw = b""
         try:
-            found = [task.mail] if isinstance(task.mail, Message) else parse_messages(raw := decompress(task.mail))
+            found = parse_messages(raw := decompress(task.mail))
         except Exception as error:
             results.append(Result(task.id, task.revision, Failed(describe(error), len(raw))))
             continue

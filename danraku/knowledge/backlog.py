@@ -20,7 +20,6 @@ from danraku.knowledge.corrections import decisions_about
 from danraku.knowledge.schema import backlog, mails
 from danraku.knowledge.sql import now, rows_in
 from danraku.knowledge.store import Store
-from danraku.mail.message import Message
 
 MOST_ATTEMPTS: Final = 4
 """One in a batch, then three alone."""
@@ -34,8 +33,8 @@ is_waiting: Final = backlog.c.reason.is_(None)
 class Task:
     id: str
     revision: int
-    mail: bytes | Message
-    """The stored blob, or the message if it has been parsed already."""
+    mail: bytes
+    """The stored blob."""
     correction: Correction | None = None
 
 

@@ -12,7 +12,7 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, func, select
 
 from danraku.errors import DanrakuError, DataError
 from danraku.filters.pipeline import Normalizer
@@ -21,11 +21,9 @@ from danraku.knowledge.analysis import CRASHED, Analysed, fail, make_records, sa
 from danraku.knowledge.backlog import Task, is_waiting, tasks_for
 from danraku.knowledge.schema import backlog, mails, messages, records
 from danraku.knowledge.schema import settings as settings_table
-from danraku.knowledge.sql import put, slices
+from danraku.knowledge.sql import put, rows_in, slices
 from danraku.knowledge.store import Store
 from danraku.mail.inputs import RawMail
-from danraku.mail.message import Message
-from danraku.mail.parse import parse_messages
 from danraku.parallel import batches, guarded_map
 
 Progress = Callable[[int | None, str], AbstractContextManager[unread.Advance]]
@@ -33,6 +31,8 @@ Progress = Callable[[int | None, str], AbstractContextManager[unread.Advance]]
 
 _MAILS_PER_TRANSACTION = 2000
 _BYTES_PER_TRANSACTION = 8_000_000
+_MAILS_PER_BATCH = 400
+_STORED_BYTES_PER_BATCH = 600_000
 _BATCHES_PER_TRANSACTION = 8
 _THREADS_WORTH_A_VACUUM = 500
 
@@ -41,34 +41,23 @@ def no_progress(total: int | None, unit: str) -> AbstractContextManager[unread.A
     return nullcontext(lambda count: None)
 
 
-class _Parsed(NamedTuple):
+class _Identified(NamedTuple):
     source: str
     consumed: int
-    found: list[tuple[intake.Incoming, Message | None]]
-    """One, or each mail of a digest. The message is None if it could not be parsed."""
+    found: list[intake.Incoming]
+    """One, or each mail of a digest."""
 
     @property
     def size(self) -> int:
-        return sum(len(incoming.raw) for incoming, _ in self.found)
+        return sum(len(each.raw) for each in self.found)
 
 
-def _parse(batch: list[RawMail]) -> list[_Parsed]:
-    def parse(mail: RawMail) -> _Parsed:
-        try:
-            messages = parse_messages(mail.data)
-        except Exception:
-            return _unparsed(mail)
-        parsed = _Parsed(mail.source, mail.consumed, [(intake.incoming_of(each), each) for each in messages])
-        for message in messages:
-            message.raw = b""  # Analysis has no use for it.
-        return parsed
-
-    return list(map(parse, batch))
+def _identify(batch: list[RawMail]) -> list[_Identified]:
+    return [_Identified(mail.source, mail.consumed, intake.identify(mail.data)) for mail in batch]
 
 
-def _unparsed(mail: RawMail) -> _Parsed:
-    """It waits in the backlog, whose analysis finds the cause and sets it aside."""
-    return _Parsed(mail.source, mail.consumed, [(intake.unparsed(mail.data), None)])
+def _unparsed(mail: RawMail) -> _Identified:
+    return _Identified(mail.source, mail.consumed, [intake.unparsed(mail.data)])
 
 
 @dataclass(slots=True)
@@ -92,8 +81,19 @@ class Bulk:
     def ingest(self, inputs: Iterable[RawMail | DanrakuError], total_bytes: int | None = None) -> Summary:
         summary = Summary()
         sources: dict[str, str] = {}
+        identified = guarded_map(
+            _identify, batches(self._mails(inputs), lambda mail: len(mail.data)), self.jobs, _unparsed
+        )
         with self.progress(total_bytes, "B") as advance:
-            summary.analysed = self._analyse(self._add(inputs, summary, sources, advance))
+            for batch in batches(
+                chain.from_iterable(identified), lambda mail: mail.size, _MAILS_PER_TRANSACTION, _BYTES_PER_TRANSACTION
+            ):
+                sources.update((each.id, mail.source) for mail in batch for each in mail.found if each.is_unparsed)
+                added = intake.add(self.store, [each for mail in batch for each in mail.found])
+                summary.new += len(added.new)
+                summary.known += len(added.known)
+                summary.forgotten += len(added.forgotten)
+                advance(sum(mail.consumed for mail in batch))
         self._finish(summary.analysed, sources)
         return summary
 
@@ -110,31 +110,9 @@ class Bulk:
             query = query.where(~current.exists() | mails.c.id.in_(select(backlog.c.id)))
         with self.store.writing() as connection:
             unread.mark_all(connection)
-        analysed = self._analyse_stored(self._ids(query.order_by(messages.c.thread_id)))
+        analysed = self._analyse(self._ids(query.order_by(messages.c.thread_id)))
         self._finish(analysed, {})
         return analysed
-
-    def _add(
-        self,
-        inputs: Iterable[RawMail | DanrakuError],
-        summary: Summary,
-        sources: dict[str, str],
-        advance: unread.Advance,
-    ) -> Iterator[list[Task]]:
-        raws = batches(self._mails(inputs), lambda mail: len(mail.data))
-        parsed = chain.from_iterable(guarded_map(_parse, raws, min(self.jobs, 1), _unparsed))
-        for batch in batches(parsed, lambda mail: mail.size, _MAILS_PER_TRANSACTION, _BYTES_PER_TRANSACTION):
-            found = [pair for mail in batch for pair in mail.found]
-            sources.update((each.id, mail.source) for mail in batch for each, message in mail.found if not message)
-            added = intake.add(self.store, [incoming for incoming, _ in found])
-            summary.new += len(added.new)
-            summary.known += len(added.known)
-            summary.forgotten += len(added.forgotten)
-            best_last = sorted(found, key=lambda pair: pair[0].rank, reverse=True)
-            kept = {message.id: message for _, message in best_last if message}
-            for some in batches((kept[id] for id in added.new if id in kept), lambda message: len(message.body)):
-                yield [Task(message.id, 0, message) for message in some]
-            advance(sum(mail.consumed for mail in batch))
 
     def _mails(self, inputs: Iterable[RawMail | DanrakuError]) -> Iterator[RawMail]:
         for mail in inputs:
@@ -143,26 +121,28 @@ class Bulk:
             else:
                 self.on_problem(mail)
 
-    def _analyse(self, tasks: Iterable[list[Task]]) -> Analysed:
+    def _analyse(self, ids: list[str]) -> Analysed:
         total = Analysed()
-        made = guarded_map(partial(make_records, self.normalizer), tasks, self.jobs, lambda task: fail(task, CRASHED))
-        for group in slices(made, _BATCHES_PER_TRANSACTION):
-            with self.store.writing() as connection:
-                analysed, thread_ids = save_results(connection, [result for results in group for result in results])
-                unread.mark(connection, thread_ids)
-            total.add(analysed)
+        work = partial(make_records, self.normalizer)
+        made = guarded_map(work, self._tasks(ids), self.jobs, lambda task: fail(task, CRASHED))
+        with self.progress(len(ids), " messages") as advance:
+            for group in slices(made, _BATCHES_PER_TRANSACTION):
+                results = list(chain.from_iterable(group))
+                with self.store.writing() as connection:
+                    analysed, thread_ids = save_results(connection, results)
+                    unread.mark(connection, thread_ids)
+                total.add(analysed)
+                advance(len(results))
         return total
 
-    def _analyse_stored(self, ids: list[str]) -> Analysed:
-        def tasks(advance: unread.Advance) -> Iterator[list[Task]]:
-            for some in slices(ids, 200):
+    def _tasks(self, ids: list[str]) -> Iterator[list[Task]]:
+        for some in slices(ids, _MAILS_PER_BATCH):
+            with self.store.reading() as connection:
+                rows = rows_in(connection, select(mails.c.id, func.length(mails.c.raw)), mails.c.id, some)
+            for batch in batches(rows, lambda row: row[1], _MAILS_PER_BATCH, _STORED_BYTES_PER_BATCH):
                 with self.store.reading() as connection:
-                    found = tasks_for(connection, some)
-                yield from batches(found, lambda task: len(task.mail) if isinstance(task.mail, bytes) else 0)
-                advance(len(some))
-
-        with self.progress(len(ids), " messages") as advance:
-            return self._analyse(tasks(advance))
+                    tasks = tasks_for(connection, (id for id, _ in batch))
+                yield tasks
 
     def _ids(self, query: Select[str]) -> list[str]:
         with self.store.reading() as connection:
@@ -173,7 +153,7 @@ class Bulk:
         # the workers, which can count its attempts. The second round takes what came out of digests in the first.
         for _ in range(2):
             waiting = select(backlog.c.id).where(is_waiting, backlog.c.attempts <= 1).order_by(backlog.c.since)
-            analysed.add(self._analyse_stored(self._ids(waiting)))
+            analysed.add(self._analyse(self._ids(waiting)))
         for id, reason in analysed.set_aside.items():
             self.on_problem(DataError(f"{sources.get(id, f'message {id}')}: kept raw and set aside: {reason}"))
         read_threads(self.store, self.jobs, self.on_problem, self.progress)

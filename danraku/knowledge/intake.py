@@ -12,7 +12,6 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from danraku.errors import LimitError
 from danraku.knowledge import tombstones
 from danraku.knowledge.packing import compress
 from danraku.knowledge.schema import backlog, corrections, mails, memberships, watched_files
@@ -27,6 +26,7 @@ from danraku.mail.message import Message
 from danraku.mail.parse import parse_messages
 
 _LONGEST_LIST_ID = 255
+_UNPARSED_RANK = "2"
 
 
 @dataclass(slots=True)
@@ -41,6 +41,10 @@ class Incoming:
     rank: str
     """Of two copies the lower is kept: one with an archive link, then one from a list, then the shorter."""
 
+    @property
+    def is_unparsed(self) -> bool:
+        return self.rank == _UNPARSED_RANK
+
 
 @dataclass(slots=True)
 class Added:
@@ -53,11 +57,11 @@ class Added:
 def identify(raw: bytes, lists: Iterable[str] = ()) -> list[Incoming]:
     """Parses a mail: one Incoming, or one for each mail of a digest. `lists` are in addition to its own list id.
 
-    Pure. A mail past a limit is returned `unparsed`, and its analysis will set it aside.
+    Pure. A mail that cannot be parsed is returned `unparsed`, and its analysis will set it aside.
     """
     try:
         return [incoming_of(message, lists) for message in parse_messages(raw)]
-    except LimitError:
+    except Exception:
         return [unparsed(raw, lists)]
 
 
@@ -76,7 +80,7 @@ def unparsed(raw: bytes, lists: Iterable[str] = ()) -> Incoming:
     data, start = locate_mail(raw[:MAX_HEADER_BYTES])
     message_ids = identifiers(read_fields(data, start, len(data), [], limited=False)[0].get("message-id", ""))
     id = unparsed_id(raw)
-    return Incoming(id, raw, next(iter(message_ids), None), head.sender, _list_ids(head.list_id, lists), "2")
+    return Incoming(id, raw, next(iter(message_ids), None), head.sender, _list_ids(head.list_id, lists), _UNPARSED_RANK)
 
 
 def _list_ids(own: str | None, others: Iterable[str]) -> set[str]:

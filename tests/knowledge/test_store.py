@@ -176,6 +176,7 @@ class Interrupted(BaseException):
 def test_an_ingest_that_stops_at_any_commit_is_finished_by_the_next(tmp_path, other, monkeypatch):
     for module, name in (
         (bulk, "_MAILS_PER_TRANSACTION"),
+        (bulk, "_MAILS_PER_BATCH"),
         (bulk, "_BATCHES_PER_TRANSACTION"),
         (unread, "_MESSAGES_READ_TOGETHER"),
         (unread, "_BATCHES_SAVED_TOGETHER"),
