@@ -1,7 +1,6 @@
 """The entry point. A command's module is imported only when it runs, which keeps a cold start short."""
 
 import importlib
-import io
 import os
 import sys
 
@@ -42,7 +41,7 @@ def main() -> None:
         try:
             status = cli.main(prog_name="danraku", standalone_mode=False)
         finally:
-            sys.stdout.flush()
+            _flush_results()
     except NoArgsIsHelpError as error:
         error.show()
         status = UsageError.exit_status
@@ -57,10 +56,22 @@ def main() -> None:
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
             report(describe(error))
-        # What could not be written would be tried again at exit, and fail with a traceback.
-        sys.stdout = io.StringIO()
         status = _EX_IOERR
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        report(f"unexpected failure: {describe(error)} (PYTHONDEVMODE=1 shows the traceback)")
+        status = DanrakuError.exit_status
     sys.exit(status or 0)
+
+
+def _flush_results() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # What is left would be tried again at exit, and fail with a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
 
 
 def _stand_in_for_closed_streams() -> None:

@@ -212,7 +212,7 @@ def _sqlite_engine(path: Path, create: bool, timeout: float) -> Engine:
 
 
 def _connect_sqlite(uri: str, timeout: float) -> sqlite3.Connection:
-    connection = sqlite3.connect(uri, timeout, isolation_level=None, check_same_thread=False, uri=True)
+    connection = sqlite3.connect(uri, timeout=timeout, isolation_level=None, check_same_thread=False, uri=True)
     connection.executescript("""
         PRAGMA synchronous = FULL;
         PRAGMA secure_delete = ON;

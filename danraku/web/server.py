@@ -1,6 +1,7 @@
 """Listens and serves until SIGINT or SIGTERM. Beyond loopback, by address or by name, it starts only with a token."""
 
 import os
+import signal
 import socket
 from contextlib import suppress
 from dataclasses import replace
@@ -42,5 +43,7 @@ def serve(app: ASGIApp, listener: socket.socket) -> None:
     config = uvicorn.Config(
         app, log_level="warning", ws="none", server_header=False, timeout_graceful_shutdown=_STOP_SECONDS
     )
+    # uvicorn raises the signal again once it has stopped. The caller must live to close its database.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

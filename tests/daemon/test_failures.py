@@ -112,7 +112,7 @@ def test_a_mail_that_kills_every_worker_goes_on_and_is_set_aside_alone(tmp_path,
 
 def test_a_locked_database_holds_up_no_mail_until_the_spool_is_full(tmp_path, hop):
     with relay(tmp_path, hop, max_spool_size=500_000, worker_timeout=20) as daemon:
-        with closing(sqlite3.connect(daemon.db, 60, isolation_level=None)) as other:
+        with closing(sqlite3.connect(daemon.db, timeout=60, isolation_level=None)) as other:
             other.execute("BEGIN EXCLUSIVE")
             with Load(daemon.ports["smtp"], pause=0.05) as load:
                 load.wait_for_more(50)

@@ -22,6 +22,7 @@ from tests.daemon.harness import (
     wait_for,
 )
 from tests.daemon.next_hop import NextHop
+from tests.requirements import program
 
 
 def test_sigterm_finishes_the_mail_in_hand_and_tells_systemd(tmp_path):
@@ -85,7 +86,9 @@ def test_starttls_on_both_sides(tmp_path):
     certificate, key = str(tmp_path / "cert.pem"), str(tmp_path / "key.pem")
     request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
     request += " -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run(["openssl", *request.split(), "-out", certificate, "-keyout", key], check=True, capture_output=True)
+    subprocess.run(
+        [program("openssl"), *request.split(), "-out", certificate, "-keyout", key], check=True, capture_output=True
+    )
     server = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     server.load_cert_chain(certificate, key)
     tls = {"tls_certificate": certificate, "tls_key": key, "next_hop_tls": True, "next_hop_ca": certificate}

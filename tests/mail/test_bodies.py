@@ -10,6 +10,7 @@ from danraku.mail.html import html_to_text
 from danraku.mail.mime import read_mime
 from danraku.mail.parse import parse_message
 from tests.mail.building import MAILMAN_FOOTER, attachment, enclosed, mail, multipart, part, text
+from tests.requirements import program
 
 
 def names(message):
@@ -134,7 +135,8 @@ def test_encrypted_mail_says_so():
 @pytest.mark.parametrize("options", [[], ["-stream"]])
 def test_opaque_smime_from_openssl(tmp_path, options):
     def openssl(*arguments, data=b""):
-        return subprocess.run(["openssl", *arguments], input=data, cwd=tmp_path, capture_output=True, check=True).stdout
+        command = [program("openssl"), *arguments]
+        return subprocess.run(command, input=data, cwd=tmp_path, capture_output=True, check=True).stdout
 
     openssl("req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=a", "-keyout", "key", "-out", "certificate")
     body = "署名つきの本文です。\n" * 400

@@ -30,7 +30,7 @@ def serving(db, *options):
     finally:
         process.terminate()
         log = process.communicate(timeout=60)[1]
-    assert log == ""
+    assert (process.returncode, log) == (0, "")
 
 
 def client_of(store, **access):
