@@ -10,7 +10,7 @@ from danraku.filters.record import ZONES, Correction, ZoneRun
 from danraku.filters.rules import settled_zones
 from danraku.mail.message import Message
 from danraku.models.arrays import Indices, changes
-from danraku.models.lines import CODE, QUOTE, UNSETTLED, Document, Lines
+from danraku.models.lines import ATTRIBUTION, CODE, QUOTE, UNSETTLED, Document, Lines
 from danraku.models.network import Floats
 
 # Dropping an author's words is the worst error, so a line needs far less than even odds of being content to stay.
@@ -35,7 +35,10 @@ def choose_zones(lines: Lines, shares: Floats) -> Indices:
     claims[~lines.may_be_marked, QUOTE] *= _UNMARKED_QUOTE_CLAIM
     is_content = shares[:, : CODE + 1].sum(axis=1) >= claims[:, CODE + 1 :].sum(axis=1)
     chosen = np.where(is_content, shares[:, : CODE + 1].argmax(axis=1), CODE + 1 + shares[:, CODE + 1 :].argmax(axis=1))
-    return np.where(lines.settled == UNSETTLED, chosen[lines.row], lines.settled)
+    # A quote may open with its own header, but the unseen middle below that is what it introduces.
+    zones = np.where(chosen == ATTRIBUTION, QUOTE, chosen)[lines.row]
+    zones[lines.shown] = chosen
+    return np.where(lines.settled == UNSETTLED, zones, lines.settled)
 
 
 def correct_zones(lines: Lines, zones: Indices, corrections: Sequence[Correction | None]) -> None:

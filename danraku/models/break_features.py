@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from danraku.models.arrays import Flags, Indices, changes, previous, ranges, run_bounds
 from danraku.models.lines import CLOSING, CODE, PROSE, QUOTE, Lines, term_uses
 from danraku.models.network import Bag, Context, Floats, Rows, around, stack_measures
-from danraku.models.units import END, KANJI, TermSets, Units
+from danraku.models.units import ASCII_SIGN, END, KANJI, TermSets, Units
 from danraku.models.zone_features import closeness, size
 
 _NEAR, _FAR = 32, 160
@@ -46,7 +46,7 @@ class Evidence(Enum):
     ZONES = "{above} is followed by {below}"
     LENGTH = "the lengths of the two paragraphs"
     PLACE = "the place in the message"
-    LAYOUT = "spacing, indents and like openings"
+    LAYOUT = "spacing, indents, numbering and like openings"
     TERMS = "how far the paragraphs share terms"
 
 
@@ -110,6 +110,7 @@ def break_features(lines: Lines, breaks: Breaks, zone_shares: Floats) -> BreakFe
             *(zone_shares[row, :QUOTE] for row in (top, above, below, bottom)),
             (sums[above + 1] - sums[top])[:, : CODE + 1] / (above + 1 - top)[:, None],
             (sums[bottom + 1] - sums[below])[:, : CODE + 1] / (bottom + 1 - below)[:, None],
+            3 * (zone_shares[above, :QUOTE, None] * zone_shares[below, None, :QUOTE]).reshape(len(below), -1),
         ],
         Evidence.LENGTH: [
             *map(size, (middle - start, end - resume, above - top, bottom - below)),
@@ -135,11 +136,50 @@ def break_features(lines: Lines, breaks: Breaks, zone_shares: Floats) -> BreakFe
             units.shape[start] == units.shape[resume],
             units.token[units.start[above]] == units.token[resume],
             *(lines.row_indent[row] > 0 for row in (top, above, below)),
+            *_series(lines, top, below),
         ],
         Evidence.TERMS: _cohesion(lines, (far_above, middle), (resume, far_below), (last_sentence, first_stop)),
     }
     stacked = {evidence: stack_measures(columns) for evidence, columns in measures.items()}
     return BreakFeatures(message, lines.is_japanese[below], bags, stacked)
+
+
+def _series(lines: Lines, top: Indices, below: Indices) -> list[NDArray[np.generic]]:
+    """Lines that open with the same mark, such as numbered items or headings, form a series.
+
+    Tells for each side whether it opens an item, how long the items around it are, and whether gaps part those too.
+    """
+    units, gap = lines.units, lines.gap[lines.shown]
+    is_marked = units.is_numbered | (units.kind[units.start] >= ASCII_SIGN)
+    mark = units.token[units.start + units.is_numbered] + units.is_numbered
+    series = np.where(is_marked, (lines.row_message << 32) + mark, -1 - np.arange(len(mark)))
+    order = series.argsort(kind="stable")
+    is_later = ~changes(series[order])
+    earlier, later = np.full((2, len(order)), -1)
+    earlier[order[is_later]] = previous(order)[is_later]
+    later[previous(order)[is_later]] = order[is_later]
+    paragraph = ((gap > 0) | changes(lines.row_message)).cumsum()
+    stops = np.searchsorted(units.stops, units.start)
+    columns: list[NDArray[np.generic]] = []
+    for row in (top, below):
+        before, after = earlier[row], later[row]
+        has_before, has_after = before >= 0, after >= 0
+        is_tight = has_after & (paragraph[after] == paragraph[row])
+        columns += [
+            is_marked[row],
+            is_marked[row] & ~has_before & has_after,
+            has_before & (paragraph[before] != paragraph[before - 1]),
+            has_before & (paragraph[before] == paragraph[before - 1]),
+            has_before * size(row - before - 1),
+            has_before * size(stops[row] - stops[before]),
+            has_before & (paragraph[row] - paragraph[before] > 1),
+            is_tight,
+            has_after & ~is_tight,
+            has_after * size(after - row - 1),
+        ]
+    # How far down the items that are open at a row reach.
+    opened = np.maximum.accumulate(np.where((later >= 0) & (paragraph != previous(paragraph)), later, 0))
+    return [*columns, opened[below - 1] > below, opened[below - 1] == below]
 
 
 def _grams(units: Units, start: Indices, end: Indices) -> Bag:

@@ -40,7 +40,7 @@ class Bag:
     def row_weights(self) -> Floats:
         """Keeps long and short rows on one scale."""
         counts = np.ones(self.hashes.shape[1], np.float32) if self.counts is None else self.counts.astype(np.float32)
-        weights: Floats = 1 / np.sqrt(counts * len(self.hashes))
+        weights: Floats = np.reciprocal(np.sqrt(counts * len(self.hashes)))
         return weights
 
 
@@ -88,7 +88,8 @@ class Rows:
 
     def by_language(self, pair: Floats) -> Floats:
         """For each row, the first value or, in Japanese, the second."""
-        return np.where(self.is_japanese, pair[1], pair[0]).reshape(-1, 1)
+        column: Floats = np.where(self.is_japanese, pair[1], pair[0]).reshape(-1, 1)
+        return column
 
 
 def stack_measures(columns: Sequence[NDArray[np.generic]]) -> Floats:

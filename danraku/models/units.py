@@ -19,6 +19,7 @@ END, SPACE, LOWER, UPPER, DIGIT, KATAKANA, HIRAGANA, KANJI, ASCII_SIGN, SIGN = r
 KINDS = 10
 _MOST_CHARACTERS = 300
 _SENTENCE_STOPS = character_set("。?!")
+_LETTER_CLOSERS = character_set(").")
 
 
 def _tables() -> tuple[NDArray[np.uint16], NDArray[np.uint8], NDArray[np.uint16]]:
@@ -140,6 +141,15 @@ class Units:
         hashes[self.start] = 0
         hashes += self.token
         return hashes
+
+    @cached_property
+    def is_numbered(self) -> Flags:
+        """For each line, whether it opens with a number and a sign, or with a letter as in "b)". None may be empty."""
+        first, second = self.start, self.start + 1
+        is_letter = ((self.kind[first] == LOWER) | (self.kind[first] == UPPER)) & (self.length[first] == 1)
+        is_lettered = is_letter & _LETTER_CLOSERS.take(self.character[second]) & self._before_space[second]
+        numbered: Flags = is_lettered | ((self.kind[first] == DIGIT) & (self.kind[second] >= ASCII_SIGN))
+        return numbered
 
     def count_by_line(self, flags: Flags) -> Indices:
         counts: Indices = np.add.reduceat(flags, self.start, dtype=np.intp)

@@ -72,14 +72,13 @@ class Vectors:
 
     def _find_vector(self, word: str) -> Matrix:
         word = fold(word)
-        vector: Matrix
         if (row := self._row(word)) is not None:
-            vector = self._table[row] * self._scales[row]
-            return vector
+            known: Matrix = self._table[row] * self._scales[row]
+            return known
         noise = np.frombuffer(shake_128(word.encode(errors="replace")).digest(self.dimensions), dtype=np.int8)
         parts = self._parts(word) if len(word) <= _LONGEST_COMPOUND else []
         own, inherited = unit_rows(self._stack([noise + np.float32(0.5), self._scales[parts] @ self._table[parts]]))
-        vector = unit_rows(_OWN_SHARE * own + inherited) * np.float32(self._unknown_length)
+        vector: Matrix = unit_rows(_OWN_SHARE * own + inherited) * np.float32(self._unknown_length)
         return vector
 
     def _parts(self, word: str) -> list[int]:

@@ -19,7 +19,7 @@ _SIZES = (np.log1p(np.arange(_LARGEST + 1)) / 3).astype(np.float32)
 
 def closeness(distance: NDArray[np.generic]) -> Floats:
     """1 at no distance, falling towards 0."""
-    values: Floats = 1 / (1 + distance.astype(np.float32))
+    values: Floats = np.reciprocal(1 + distance.astype(np.float32))
     return values
 
 
@@ -145,8 +145,7 @@ def _likeness(lines: Lines, rows: _Places) -> Columns:
 def _items(lines: Lines, rows: _Places) -> Columns:
     """Signs of a list: the nearest bullet above, and lines that open alike."""
     units, index = lines.units, rows.index
-    is_numbered = (units.kind[units.start] == DIGIT) & (units.kind[units.start + 1] >= ASCII_SIGN)
-    is_item = _BULLETS.take(units.character[units.start]) | is_numbered
+    is_item = _BULLETS.take(units.character[units.start]) | units.is_numbered
     item = run_bounds(is_item | rows.starts_paragraph)[0]
     earlier_item = run_bounds(is_item | rows.starts_message)[0]
     is_stopped = _STOPS.take(units.character[units.end - 2])

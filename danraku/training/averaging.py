@@ -23,11 +23,12 @@ def averaged(members: Sequence[Network], bags: int) -> Network:
         return np.vstack([block_diag(*(matrix[start : start + size] for matrix in matrices)) for start in starts])
 
     scale, sharpness = max(member.scale for member in members), max(member.sharpness.mean() for member in members)
+    by_language = np.mean([member.sharpness / member.sharpness.mean() for member in members], axis=0)
     first, usual = each("weights0"), each("usual")
     arrays: Arrays = {
         "table": np.hstack([np.rint(member.table * (member.scale / scale)) for member in members]).astype(np.int8),
         "scale": np.array(scale),
-        "sharpness": np.full(2, sharpness / len(members), np.float32),
+        "sharpness": (by_language * sharpness / len(members)).astype(np.float32),
         "usual": np.append(np.hstack([values[:pooled].reshape(bags, -1) for values in usual]), usual[0][pooled:]),
         "weights0": np.vstack(
             (

@@ -1,6 +1,6 @@
 """Fits the zone, break and key sentence networks from nothing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 from functools import partial
 from random import Random
@@ -20,11 +20,12 @@ from danraku.training.tasks import Lesson, break_lesson, key_lesson, zone_lesson
 
 ZONES = Recipe(table_bits=17, vector_size=16, width=64, outputs=9, epochs=5, table_rate=0.6, table_damping=30)
 BREAKS = Recipe(table_bits=18, vector_size=4, width=32, outputs=1, epochs=3, table_rate=0.03)
-_STIFF_BREAKS = replace(BREAKS, epochs=2, feature_dropout=0.1, hidden_dropout=0.2, layer_rate=0.002, weight_decay=2)
+_SLOW_BREAKS = replace(BREAKS, table_rate=0.012, layer_rate=0.004, feature_dropout=0.15, input_dropout=0.05)
 KEY = Recipe(table_bits=16, vector_size=4, width=16, outputs=1, epochs=4, batch=16, table_rate=0.03)
 # Labels for breaks and keys are few and doubtful, and there the mean of several small networks beats one big one.
-_BREAK_MEMBERS = (BREAKS, _STIFF_BREAKS) * 2
-_KEY_MEMBERS = (KEY,) * 4
+_BREAK_MEMBERS = (_SLOW_BREAKS, replace(_SLOW_BREAKS, epochs=4, table_rate=0.02, feature_dropout=0.5)) * 2
+_KEY_MEMBERS = (KEY, replace(KEY, epochs=3, table_rate=0.1), *[replace(KEY, epochs=6, feature_dropout=0.55)] * 2)
+_SLICES = 8
 _DRESSED_SHARE = 0.5
 
 Teaching = Callable[[Sequence[Example]], Lesson | None]
@@ -55,27 +56,38 @@ def fit_network(
     return learner.network()
 
 
-def fit_text_model(train: Sequence[Example], dev: Sequence[Example], wardrobe: Wardrobe) -> TextModel:
-    """`dev` calibrates the break model, which therefore does not learn from it."""
-    zones = fit_network(ZONES, [(having("zones", [*train, *dev]), zone_lesson)], wardrobe)
+def fit_text_model(real: Sequence[Example], others: Sequence[Example], wardrobe: Wardrobe) -> TextModel:
+    """Only `real` mail calibrates: `others` may be tidier than what the model will meet."""
+    everything = [*real, *others]
+    zones = fit_network(ZONES, [(having("zones", everything), zone_lesson)], wardrobe)
 
     # Breaks are learnt beside zones that are as doubtful as those of unseen mail: from the other half's network.
-    halves = [_half(train, side) for side in (0, 1)]
-    others = [fit_network(ZONES, [(having("zones", half), zone_lesson)], wardrobe) for half in reversed(halves)]
-    courses = [(having("breaks", half), _with_zones(other)) for half, other in zip(halves, others, strict=True)]
-    breaks = _fit_mean(_BREAK_MEMBERS, courses, wardrobe, break_lesson(having("breaks", dev), others[0]))
+    halves = [[example for example in everything if _slice(example) % 2 == side] for side in (0, 1)]
+    doubtful = [fit_network(ZONES, [(having("zones", half), zone_lesson)], wardrobe) for half in reversed(halves)]
+    courses = [(having("breaks", half), _with_zones(other)) for half, other in zip(halves, doubtful, strict=True)]
+    calibrating = {example.thread for example in real}
+    breaks = _fit_mean(_BREAK_MEMBERS, courses, wardrobe, calibrating)
 
-    normalizer = Normalizer(model=TextModel(zones, breaks, key=breaks))
-    teaching = partial(key_lesson, normalizer=normalizer)
-    key = _fit_mean(_KEY_MEMBERS, [(having("key", [*train, *dev]), teaching)], wardrobe, teaching(having("key", dev)))
+    teaching = partial(key_lesson, normalizer=Normalizer(model=TextModel(zones, breaks, key=breaks)))
+    key = _fit_mean(_KEY_MEMBERS, [(having("key", everything), teaching)], wardrobe, calibrating)
     return TextModel(zones, breaks, key)
 
 
-def _fit_mean(recipes: Sequence[Recipe], courses: Courses, wardrobe: Wardrobe, check: Lesson | None) -> Network:
-    if check is None:
-        raise DataError("the dev split needs labelled breaks and key sentences")
-    members = [fit_network(recipe, courses, wardrobe, seed=seed) for seed, recipe in enumerate(recipes)]
-    return _calibrated(averaged([_calibrated(member, check) for member in members], len(check.rows.bags)), check)
+def _fit_mean(recipes: Sequence[Recipe], courses: Courses, wardrobe: Wardrobe, calibrating: Container[str]) -> Network:
+    """Each member leaves out another slice of the `calibrating` threads and is calibrated there, so none is wasted."""
+    members = []
+    for number, recipe in enumerate(recipes):
+        seen, check = [], None
+        for examples, teaching in courses:
+            held = [each for each in examples if _slice(each) == number and each.thread in calibrating]
+            threads = {each.thread for each in held}
+            seen.append(([each for each in examples if each.thread not in threads], teaching))
+            check = teaching(held) if held else check
+        if check is None:
+            raise DataError("too few threads have labelled breaks and key sentences")
+        members.append(_calibrated(fit_network(recipe, seen, wardrobe, seed=number), check))
+        bags = len(check.rows.bags)
+    return averaged(members, bags)
 
 
 def having(field: str, examples: Sequence[Example]) -> list[Example]:
@@ -92,8 +104,8 @@ def _calibrated(network: Network, check: Lesson) -> Network:
     return Network(network.arrays | {"sharpness": network.sharpness * best})
 
 
-def _half(examples: Sequence[Example], side: int) -> list[Example]:
-    return [example for example in examples if crc32(example.thread.encode()) % 2 == side]
+def _slice(example: Example) -> int:
+    return crc32(example.thread.encode()) % _SLICES
 
 
 def _with_zones(zones: Network) -> Teaching:

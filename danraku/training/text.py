@@ -13,12 +13,11 @@ from danraku.training.labels import Example
 def fit_on_corpus(corpus: Path, admit: Callable[[Example], bool] = lambda example: True) -> TextModel:
     """Never sees the test split, nor what `admit` refuses."""
     english = having("zones", archive(corpus, "en-r-help"))
-    real = [example for example in having("zones", archive(corpus, "ja-sakura")) + english if admit(example)]
+    mail = having("zones", archive(corpus, "ja-sakura")) + english
+    real = [example for example in mail if example.split != "test" and admit(example)]
     others = having("zones", written()) + gmane(corpus)[0]
-    train = [example for example in real if example.split == "train"] + others
-    dev = [example for example in real if example.split == "dev"]
     donors = [example for example in others + english[::4] if not example.coarse and example.split != "test"]
-    return fit_text_model(train, dev, Wardrobe(donors))
+    return fit_text_model(real, others, Wardrobe(donors))
 
 
 def build(corpus: Path) -> None:

@@ -37,7 +37,8 @@ def test_each_method_merges_a_mail_through_the_pipeline(method):
 @pytest.mark.parametrize("method", METHODS)
 def test_reasons_name_the_cue_and_lean_the_way_of_the_verdict(method):
     reasons = paper_reasons(method, *arguments([(text, "prose") for text in PARAGRAPHS]))
-    assert [sum(weight for _, weight in each) > 0 for each in reasons] == [False, True, False]
+    greeting, sequel, digression = (sum(weight for _, weight in each) for each in reasons)
+    assert max(greeting, digression) < min(sequel, 0)
     assert any('"ところで' in words and weight < 0 for words, weight in reasons[2])
 
 

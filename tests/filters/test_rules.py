@@ -70,3 +70,9 @@ def test_pgp_armour_is_left_out():
         "-----BEGIN PGP SIGNATURE-----\n\niQEzBAEBCAAdFiEE\n=abcd\n-----END PGP SIGNATURE-----\n"
     )
     assert record["text"] == "The mirror is two days behind."
+
+
+def test_a_quoted_header_does_not_make_the_whole_quote_an_attribution():
+    header = "> -----Original Message-----\n> From: Ann\n> Sent: Monday, June 9, 2025 8:15 AM\n> To: Bob\n>\n"
+    history = "".join(f"> The job number {number} has stopped again.\n" for number in range(20))
+    assert zone_of(record_of(f"Restart it.\n\n{header}{history}", reply=True), "number 9 ") == "quote"

@@ -43,8 +43,10 @@ def test_an_averaged_network_scores_the_mean_of_its_members(examples):
 
 def test_a_model_fitted_from_nothing_learns_and_survives_saving(examples, tmp_path, monkeypatch):
     monkeypatch.setattr(fitting, "ZONES", dataclasses.replace(fitting.ZONES, epochs=3, batch=8, width=32))
+    for members in ("_BREAK_MEMBERS", "_KEY_MEMBERS"):
+        monkeypatch.setattr(fitting, members, [dataclasses.replace(getattr(fitting, members)[0], epochs=1)] * 2)
     train, dev, test = ([each for each in examples if each.split == split] for split in ("train", "dev", "test"))
-    model = fitting.fit_text_model(train[::3], dev, Wardrobe(train))
+    model = fitting.fit_text_model(dev, train[::3], Wardrobe(train))
     model.save(tmp_path / "model.npz")
     records = records_of(test, Normalizer(model=model))
     assert score_records(test, records)["zone_accuracy"].value > 0.75

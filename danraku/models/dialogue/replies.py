@@ -3,11 +3,14 @@
 import numpy as np
 
 from danraku.models.dialogue.context import form_measures
-from danraku.models.dialogue.forest import NONE, most, most_before, pick, scaled
+from danraku.models.dialogue.forest import NONE, Flags, most, most_before, pick, scaled
 from danraku.models.dialogue.outline import Outline
 from danraku.models.dialogue.turn import ANSWER, DETAIL, FAILED, OTHER, QUESTION, SOLVED
 from danraku.models.dialogue.wording import BEST, OWN_BEST, cue_columns
 from danraku.models.network import Floats, sigmoid, stack_measures
+
+_BRIEF_THANKS = {False: 50, True: 25}
+"""In characters, by whether they are Japanese."""
 
 
 def follow_up_rows(outline: Outline) -> Floats:
@@ -105,9 +108,19 @@ def answer_rows(outline: Outline, supersedes: Floats) -> Floats:
     )
 
 
+def _only_thanks(outline: Outline) -> Flags:
+    """Where the asker thanks someone in too few words to tell a solution as well."""
+    is_brief = [
+        turn.characters < _BRIEF_THANKS[turn.japanese] and not turn.code_characters and not turn.links
+        for turn in outline.forest.turns
+    ]
+    thanks: Flags = outline.by_asker & is_brief & (outline.wording.opening_cues[:, cue_columns("thanks")[0]] > 0)
+    return thanks
+
+
 def best_chances(outline: Outline, log_odds: Floats) -> Floats:
     """The probability that each post is its question's best answer. The rest is that of there being none."""
-    odds = np.exp(log_odds.clip(max=30)) * outline.has_text * (outline.asked != NONE)
+    odds = np.exp(log_odds.clip(max=30)) * outline.has_text * (outline.asked != NONE) * ~_only_thanks(outline)
     question = np.maximum(outline.asked, 0)
     chances: Floats = (odds / (1 + np.bincount(question, odds)[question])).astype(np.float32)
     return chances
