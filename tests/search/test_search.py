@@ -77,6 +77,11 @@ def test_an_error_message_outranks_its_loose_words(other, scripted):
     assert found(other, "FATAL: could not bind socket: address already in use") == ["bind", "loose"]
 
 
+def test_a_name_is_found_in_another_style(archive):
+    hits = Searcher(archive).search("zipEncoding")
+    assert sorted(names(hit for hit in hits if hit["fits"])) == ["zip1", "zip2"]
+
+
 def test_filters(archive):
     def asked(**filters):
         return sorted(found(archive, "ZIP 文字化け", Filter(**filters)))
