@@ -4,8 +4,8 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, suppress
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -13,6 +13,8 @@ from danraku.errors import TemporaryError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Results = AbstractContextManager[Iterator[Result]]
+"""The workers end with the block, also if it is left early."""
 
 _QUEUED_PER_JOB = 3
 _worker_function: Callable[[Any], Any]
@@ -39,7 +41,7 @@ def batches(
         yield batch
 
 
-def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], jobs: int) -> Iterator[Result]:
+def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], jobs: int) -> Results[Result]:
     """`map` in `jobs` processes. One job, or one item, needs no other process."""
 
     def give_up(item: Item) -> Result:
@@ -48,7 +50,7 @@ def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], jobs:
     items = iter(items)
     first = list(islice(items, 2 if jobs > 1 else 0))
     items = chain(first, items)
-    yield from map(function, items) if len(first) < 2 else _in_workers(function, items, jobs, give_up)
+    return closing(_in_workers(function, items, jobs if len(first) > 1 else 0, give_up))
 
 
 def guarded_map(
@@ -56,7 +58,7 @@ def guarded_map(
     batches: Iterable[list[Item]],
     jobs: int,
     on_crash: Callable[[Item], Result],
-) -> Iterator[list[Result]]:
+) -> Results[list[Result]]:
     """`map` in `jobs` other processes, which may die; with no jobs, in this one.
 
     The work of a process that died is tried again by halves. An item that kills a process alone gets `on_crash(item)`.
@@ -71,13 +73,16 @@ def guarded_map(
         middle = len(batch) // 2
         return alone(batch[:middle]) + alone(batch[middle:]) if middle else list(map(on_crash, batch))
 
-    return _in_workers(function, batches, jobs, alone) if jobs else map(function, batches)
+    return closing(_in_workers(function, batches, jobs, alone))
 
 
 def _in_workers(
     function: Callable[[Item], Result], items: Iterable[Item], jobs: int, after_death: Callable[[Item], Result]
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Each process gets `function` once, and only a few items are read ahead."""
+    if not jobs:
+        yield from map(function, items)
+        return
     from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 
     items = iter(items)

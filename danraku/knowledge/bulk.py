@@ -81,10 +81,11 @@ class Bulk:
     def ingest(self, inputs: Iterable[RawMail | DanrakuError], total_bytes: int | None = None) -> Summary:
         summary = Summary()
         sources: dict[str, str] = {}
-        identified = guarded_map(
-            _identify, batches(self._mails(inputs), lambda mail: len(mail.data)), self.jobs, _unparsed
-        )
-        with self.progress(total_bytes, "B") as advance:
+        raws = batches(self._mails(inputs), lambda mail: len(mail.data))
+        with (
+            self.progress(total_bytes, "B") as advance,
+            guarded_map(_identify, raws, self.jobs, _unparsed) as identified,
+        ):
             for batch in batches(
                 chain.from_iterable(identified), lambda mail: mail.size, _MAILS_PER_TRANSACTION, _BYTES_PER_TRANSACTION
             ):
@@ -124,8 +125,10 @@ class Bulk:
     def _analyse(self, ids: list[str]) -> Analysed:
         total = Analysed()
         work = partial(make_records, self.normalizer)
-        made = guarded_map(work, self._tasks(ids), self.jobs, lambda task: fail(task, CRASHED))
-        with self.progress(len(ids), " messages") as advance:
+        with (
+            self.progress(len(ids), " messages") as advance,
+            guarded_map(work, self._tasks(ids), self.jobs, lambda task: fail(task, CRASHED)) as made,
+        ):
             for group in slices(made, _BATCHES_PER_TRANSACTION):
                 results = list(chain.from_iterable(group))
                 with self.store.writing() as connection:

@@ -46,15 +46,15 @@ def read_unread(store: Store, jobs: int = 0, advance: Advance = lambda count: No
     A thread that another process changes meanwhile is left to that process.
     """
     failures: dict[str, str] = {}
-    results = guarded_map(_read, _load(store), jobs, lambda marked: _failed(marked, CRASHED))
-    for group in slices(results, _BATCHES_SAVED_TOGETHER):
-        read = [each for batch in group for each in batch]
-        failures.update((id, outcome) for id, _, outcome in read if isinstance(outcome, str))
-        with store.writing() as connection:
-            tokens = _tokens(connection, (each.thread_id for each in read))
-            unchanged = [outcome for id, token, outcome in read if tokens.get(id) == token]
-            refresh.save(connection, [outcome for outcome in unchanged if isinstance(outcome, refresh.Outcome)])
-        advance(len(read))
+    with guarded_map(_read, _load(store), jobs, lambda marked: _failed(marked, CRASHED)) as results:
+        for group in slices(results, _BATCHES_SAVED_TOGETHER):
+            read = [each for batch in group for each in batch]
+            failures.update((id, outcome) for id, _, outcome in read if isinstance(outcome, str))
+            with store.writing() as connection:
+                tokens = _tokens(connection, (each.thread_id for each in read))
+                unchanged = [outcome for id, token, outcome in read if tokens.get(id) == token]
+                refresh.save(connection, [outcome for outcome in unchanged if isinstance(outcome, refresh.Outcome)])
+            advance(len(read))
     return failures
 
 

@@ -1,3 +1,5 @@
+import signal
+
 import click
 
 from danraku.cli.search_options import semantic_options, start_searcher
@@ -13,4 +15,7 @@ def command(db: str, semantic: bool, encoder: str) -> None:
     from danraku.web.mcp_server import create_server
 
     with Store(db) as store:
-        create_server(store, start_searcher(store, semantic, encoder)).run()
+        server = create_server(store, start_searcher(store, semantic, encoder))
+        # The SDK would wait for another line of input before it heeds Ctrl-C, and the tools write nothing.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        server.run()

@@ -39,8 +39,11 @@ def command(
     gc.freeze()
     gc.set_threshold(100_000)
     problems, between = Problems(), b""
-    with progress(total_size(inputs) if sys.stderr.isatty() else None, "B") as advance:
-        for output, errors, consumed in ordered_map(work, read_batches(inputs), jobs):
+    with (
+        progress(total_size(inputs) if sys.stderr.isatty() else None, "B") as advance,
+        ordered_map(work, read_batches(inputs), jobs) as results,
+    ):
+        for output, errors, consumed in results:
             for error in errors:
                 problems.add(error)
             if output:
