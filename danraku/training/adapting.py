@@ -1,29 +1,48 @@
 """Adapts a model to one list from a few labels or corrections, with no need of the training corpus.
 
-A quarter of the labelled threads is held back. A network that does worse there than the one it started from is
-thrown away, so the result is never measurably worse than the model that was given.
+A quarter of the labelled threads is held back. Each network is tuned at a few paces, and the old one stays unless a
+new one is better there beyond doubt: where a list has no habits of its own, so few labels only add noise.
+
+People correct what is wrong and pass over what is right, so by corrections alone any change would look like a gain.
+What they left as it was in a corrected message therefore counts as confirmed.
 """
 
 import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
+from typing import NamedTuple
+
+import numpy as np
 
 from danraku.errors import DataError
 from danraku.filters.pipeline import Normalizer
+from danraku.filters.record import Record, zones_by_line
 from danraku.models.text_model import TextModel
 from danraku.training import fitting
 from danraku.training.corpus import records_of
 from danraku.training.labels import Example
 from danraku.training.learner import Recipe
-from danraku.training.scoring import Score, score_records
+from danraku.training.scoring import Score, hits_of, score_records
 from danraku.training.tasks import break_lesson, key_lesson, zone_lesson
 
 LEAST_THREADS = 8
 _HELD_BACK_SHARE = 0.25
+_BEYOND_DOUBT = 2
 _UNLABELLED_PER_LABELLED = 4
 _MEASURES = {"zones": ("zone_accuracy", "content_kept"), "breaks": ("break_accuracy",), "key": ("key_accuracy",)}
 """By network, what must not fall. The names of the networks are those of their labels."""
+
+
+class _Pace(NamedTuple):
+    """Learning rates, as shares of those that fit a network from nothing."""
+
+    words: float
+    layers: float
+
+
+_PACES = (_Pace(0.15, 0.01), _Pace(1.5, 0.1), _Pace(0, 0.35))
+"""For small shifts, for habits of wording, and for habits of layout."""
 
 
 @dataclass(slots=True)
@@ -46,31 +65,53 @@ def adapt(model: TextModel, examples: Sequence[Example]) -> Adaptation:
     check = [example for example in examples if example.thread in held_back]
     learn = [example for example in examples if example.thread not in held_back and example.message.body.strip()]
 
-    old = best = _scores(model, check)
+    start, old = model, score_records(check, _records(model, check))
     new, adopted = dict(old), {}
     for part, measures in _MEASURES.items():
-        if labelled := fitting.having(part, learn):
+        if labelled := _confirmed(start, part, learn):
             others = [example for example in learn if not example.label.get(part)]
             anchors = random.sample(others, min(len(others), _UNLABELLED_PER_LABELLED * len(labelled)))
-            candidate = _tuned(model, part, labelled, anchors)
-            scores = _scores(candidate, check)
-            measured = [measure for measure in measures if measure in scores]
-            new |= {measure: scores[measure] for measure in measured}
-            adopted[part] = bool(measured) and all(scores[each].value >= best[each].value for each in measured)
+            judging = _confirmed(start, part, check)
+            candidates = [_tuned(model, part, labelled, anchors, pace) for pace in _PACES]
+            gains = [_gain(model, candidate, judging, measures) for candidate in candidates]
+            best = candidates[gains.index(max(gains))]
+            scores = score_records(check, _records(best, check))
+            new |= {measure: scores[measure] for measure in measures if measure in scores}
+            adopted[part] = max(gains) >= _BEYOND_DOUBT
             if adopted[part]:
-                model, best = candidate, scores
+                model = best
     return Adaptation(model, old, new, adopted)
 
 
-def _scores(model: TextModel, examples: Sequence[Example]) -> dict[str, Score]:
-    return score_records(examples, records_of(examples, Normalizer(model=model)))
+def _records(model: TextModel, examples: Sequence[Example]) -> list[Record]:
+    return records_of(examples, Normalizer(model=model))
 
 
-def _gentle(recipe: Recipe) -> Recipe:
-    return dataclasses.replace(recipe, epochs=6, batch=16, layer_rate=recipe.layer_rate / 15, weight_decay=0)
+def _confirmed(model: TextModel, part: str, examples: Sequence[Example]) -> list[Example]:
+    """Those with labels of this kind. The model's own verdict stands wherever their labels are silent."""
+    labelled, confirmed = fitting.having(part, examples), []
+    for example, record in zip(labelled, _records(model, labelled), strict=True):
+        label = example.label.copy()
+        if part == "zones":
+            zones = zones_by_line(record["zones"]) | zones_by_line(label["zones"])
+            label["zones"] = [(line, line, zone) for line, zone in zones.items()]
+        elif part == "breaks":
+            label["breaks"] = {each["line"]: "join" if each["joined"] else "keep" for each in record["breaks"]}
+            label["breaks"] |= example.label["breaks"]
+        confirmed.append(dataclasses.replace(example, label=label))
+    return confirmed
 
 
-def _tuned(model: TextModel, part: str, labelled: list[Example], anchors: list[Example]) -> TextModel:
+def _gain(old: TextModel, new: TextModel, examples: Sequence[Example], measures: Sequence[str]) -> float:
+    """Of the first measure, in standard errors over messages; none if any measure falls."""
+    before, after = _records(old, examples), _records(new, examples)
+    changes = [np.subtract(hits_of(examples, after, each), hits_of(examples, before, each)) for each in measures]
+    if not changes[0].any() or any(change.sum() < 0 for change in changes):
+        return 0
+    return float(changes[0].sum() / np.linalg.norm(changes[0]))
+
+
+def _tuned(model: TextModel, part: str, labelled: list[Example], anchors: list[Example], pace: _Pace) -> TextModel:
     normalizer = Normalizer(model=model)
     courses: dict[str, tuple[Recipe, list[Example], fitting.Teaching]] = {
         "zones": (fitting.ZONES, labelled + anchors, lambda batch: zone_lesson(batch, model.zones)),
@@ -78,5 +119,9 @@ def _tuned(model: TextModel, part: str, labelled: list[Example], anchors: list[E
         "key": (fitting.KEY, labelled, lambda batch: key_lesson(batch, normalizer)),
     }
     recipe, examples, teaching = courses[part]
-    network = fitting.fit_network(_gentle(recipe), [(examples, teaching)], start=getattr(model, part))
+    table_rate, layer_rate = recipe.table_rate * pace.words, recipe.layer_rate * pace.layers
+    recipe = dataclasses.replace(
+        recipe, epochs=6, batch=16, weight_decay=0, table_rate=table_rate, layer_rate=layer_rate
+    )
+    network = fitting.fit_network(recipe, [(examples, teaching)], start=getattr(model, part))
     return dataclasses.replace(model, **{part: network})

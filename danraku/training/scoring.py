@@ -53,6 +53,12 @@ def score_records(examples: Sequence[Example], records: Sequence[Record]) -> dic
     return {measure: ratio_score(list(threads.values())) for measure, threads in sorted(tallies.items())}
 
 
+def hits_of(examples: Sequence[Example], records: Sequence[Record], measure: str) -> list[int]:
+    """For each message, how much of one measure is right."""
+    outcomes = map(_outcomes, examples, records)
+    return [sum(hits for name, hits, tries in each if name == measure and tries) for each in outcomes]
+
+
 def break_calibration_error(examples: Sequence[Example], records: Sequence[Record]) -> float | None:
     judged = [
         (each["probability"], verdict == "join")

@@ -23,7 +23,6 @@ from danraku.models.zone_features import zone_rows
 from danraku.training.labels import Example
 
 _ZONE_NUMBERS = {zone: number for number, zone in enumerate(ZONES)}
-_TEACHER_WEIGHT = np.float32(0.3)
 _MOST_LINES_OF_WEIGHT = 80
 """One pasted log must not outweigh a hundred ordinary mails."""
 
@@ -101,7 +100,7 @@ def key_lesson(examples: Sequence[Example], normalizer: Normalizer) -> Lesson | 
 
 
 def _slope(shares: Floats, wanted: Floats, is_labelled: NDArray[np.bool_], taught: Floats | None) -> Floats:
-    unlabelled = np.float32(0) if taught is None else (shares - taught) * _TEACHER_WEIGHT
+    unlabelled = np.float32(0) if taught is None else shares - taught
     return np.where(is_labelled[:, None], shares - wanted, unlabelled)
 
 

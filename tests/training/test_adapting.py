@@ -1,4 +1,5 @@
 import dataclasses
+from random import Random
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from danraku.errors import DataError
 from danraku.models.network import Network
 from danraku.models.text_model import TextModel
 from danraku.training import adapting
-from danraku.training.corpus import written
+from danraku.training.corpus import records_of, written
 
 
 def test_a_worse_network_is_thrown_away(monkeypatch):
@@ -25,3 +26,13 @@ def test_a_worse_network_is_thrown_away(monkeypatch):
 def test_too_few_labels_are_refused():
     with pytest.raises(DataError, match="at least 8"):
         adapting.adapt(TextModel.load(), written()[:5])
+
+
+def test_corrections_of_random_slips_do_not_pass_for_a_habit():
+    examples, random = [each for each in written() if len(each.label["breaks"]) > 3][:120], Random(0)
+    for example, record in zip(examples, records_of(examples), strict=True):
+        slip = random.choice(record["breaks"])
+        example.label = {"message_id": "", "breaks": {slip["line"]: "keep" if slip["joined"] else "join"}}
+    result = adapting.adapt(TextModel.load(), examples)
+    assert result.old["break_accuracy"].value == 0
+    assert result.adopted == {"breaks": False}

@@ -18,7 +18,8 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 def command(inputs: tuple[str, ...], labels: Path | None, db: str | None, output: Path, model: Path | None) -> None:
     """Adapt the model to your own labelled or corrected mail.
 
-    A quarter of the labels is held back to compare the old model with the new. What got worse stays as it was.
+    A quarter of the labels is held back to compare the old model with the new. What is not clearly better stays
+    as it was.
     """
     if bool(inputs) != bool(labels) or not (inputs or db):
         raise UsageError("give INPUT with --labels, or --db")
@@ -43,5 +44,6 @@ def command(inputs: tuple[str, ...], labels: Path | None, db: str | None, output
         if old := result.old.get(measure):
             write_text(f"{measure:22}{old.count:6}{old.value:8.3f}{result.new[measure].value:8.3f}\n")
     for part, adopted in result.adopted.items():
-        write_text(f"{part}: {'the new model' if adopted else 'the old model is kept'}\n")
+        verdict = "the new model" if adopted else "the old model is kept, since the new one is not clearly better"
+        write_text(f"{part}: {verdict}\n")
     write_text(f"Wrote {output}. Use it with --model.\n")
