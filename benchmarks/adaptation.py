@@ -25,7 +25,6 @@ from danraku.training.fitting import having
 from danraku.training.labels import Example
 from danraku.training.text import fit_on_corpus
 
-
 Place = tuple[int, int]
 """The index of a message, and the line of one of its breaks."""
 

@@ -25,9 +25,8 @@ def time_one_mail() -> None:
     for name, start in starts.items():
         print(f"cold {name:36}{statistics.median(start().wall for _ in range(11)):7.3f} s")
     raw = EXAMPLE.read_bytes()
-    print(
-        f"danraku.normalize(raw){statistics.median(cpu_seconds(danraku.normalize, raw) for _ in range(300)) * 1e3:26.1f} ms"
-    )
+    median = statistics.median(cpu_seconds(danraku.normalize, raw) for _ in range(300))
+    print(f"danraku.normalize(raw){median * 1e3:26.1f} ms")
 
 
 def time_archives(corpus: Path) -> None:

@@ -3,7 +3,6 @@
 The output is Markdown. docs/equivalent-sentences.md explains it.
 """
 
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.measuring import corpus_option
 from benchmarks.paper1 import percent, show
 from danraku.models.equivalence import METHODS, Method, compare
-from danraku.models.equivalence.default import Table, analyse, decide, describe_texts
+from danraku.models.equivalence.default import Table, decide, describe_texts
 from danraku.models.equivalence.paper import Band
 from danraku.models.equivalence.paper_features import BASIC
 from danraku.models.equivalence.relations import EQUIVALENT, OTHER, RELATIONS
@@ -141,17 +140,6 @@ def show_folds(corpus: Path) -> None:
     show("The default model by five folds of the train and dev threads", SCORES, [row])
 
 
-def show_speed(pairs: Sequence[Pair]) -> None:
-    rows = []
-    among_few = [(a.a, b.b) for a in pairs[:45] for b in pairs[:45]]
-    for name, texts in (("new sentences", [(pair.a, pair.b) for pair in pairs]), ("90 sentences", among_few)):
-        analyse.cache_clear()
-        start = time.process_time()
-        compare(texts)
-        rows.append((name, round(len(texts) / (time.process_time() - start))))
-    show("Speed of the default model", ("pairs of", "pairs per CPU second"), rows)
-
-
 @click.command()
 @corpus_option
 @click.option("--most-dropped", type=click.IntRange(0, len(BASIC)), default=MOST_DROPPED, help="In feature selection.")
@@ -164,7 +152,6 @@ def main(corpus: Path, most_dropped: int, folds: bool) -> None:
         show_shipped(corpus, given)
         if folds:
             show_folds(corpus)
-        show_speed(given)
 
 
 if __name__ == "__main__":

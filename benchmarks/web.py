@@ -1,4 +1,4 @@
-"""Times every page of `danraku web` over HTTP on copies of the Japanese corpus, and a cold start of `danraku show`."""
+"""Times every page of `danraku web` over HTTP on copies of the Japanese corpus."""
 
 import http.client
 import random
@@ -6,7 +6,6 @@ import re
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,11 +16,12 @@ from urllib.parse import quote, urlencode
 
 import click
 
-from benchmarks.measuring import corpus_option, python, run
+from benchmarks.asking import databases
+from benchmarks.knowledge import copies_of_corpus
+from benchmarks.measuring import corpus_option, run
 from danraku.knowledge import overview, reads, review
 from danraku.knowledge.store import Store
 
-_EXAMPLE = Path(__file__).parents[1] / "examples" / "question.eml"
 _FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 
 Request = tuple[str, bytes | None]
@@ -93,44 +93,18 @@ def time_pages(db: str, count: int, correct: bool) -> None:
         print_row("entry, during a paste of 5 MB" + (" that ended early" if slow.done() else ""), times)
 
 
-def time_show(rounds: int = 11) -> None:
-    """In turns, so that a busy machine slows both alike."""
-    commands = {
-        "importing NumPy and the tokeniser": [
-            "-c",
-            "import numpy, fugashi, ipadic; fugashi.GenericTagger(ipadic.MECAB_ARGS)",
-        ],
-        "danraku show": ["-m", "danraku", "show", str(_EXAMPLE)],
-    }
-    times: dict[str, list[float]] = {name: [] for name in commands}
-    for _ in range(rounds):
-        for name, arguments in commands.items():
-            times[name].append(python(*arguments).cpu)
-    print("\n| cold start | median CPU s |\n| --- | --- |")
-    for name, each in times.items():
-        print(f"| {name} | {statistics.median(each):.3f} |")
-
-
 @click.command(help=__doc__)
 @corpus_option
 @click.option("--scale", type=click.IntRange(min=1), default=10, help="Copies of the corpus.")
 @click.option("--db", help="Time this knowledge base instead. It is not changed.")
 @click.option("--requests", "count", type=click.IntRange(min=1), default=40, help="For each page.")
-@click.option("--part", "parts", type=click.Choice(("pages", "show")), multiple=True, default=("pages", "show"))
-@click.option("--jobs", type=click.IntRange(min=1), default=2)
-def main(corpus: Path, scale: int, db: str | None, count: int, parts: tuple[str, ...], jobs: int) -> None:
-    if "pages" in parts and db:
+def main(corpus: Path, scale: int, db: str | None, count: int) -> None:
+    if db:
         time_pages(db, count, correct=False)
-    elif "pages" in parts:
-        archive = (corpus / "mail" / "ja-sakura.mbox").read_bytes()
-        with tempfile.TemporaryDirectory() as folder:
-            for number in range(scale):
-                copy = archive.replace(b"@sakura.example.org>", b"@%d.sakura.example.org>" % number)
-                Path(folder, f"{number}.mbox").write_bytes(copy)
-            run("ingest", *sorted(Path(folder).iterdir()), "--db", f"{folder}/kb.db", "--jobs", jobs)
-            time_pages(f"{folder}/kb.db", count, correct=True)
-    if "show" in parts:
-        time_show()
+        return
+    with databases(postgresql=False) as (folder, new_db):
+        run("ingest", copies_of_corpus(corpus, folder, scale), "--db", db := new_db())
+        time_pages(db, count, correct=True)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from tests.cli.running import run
 THINGS = [
     kind + part
     for kind in ("印刷", "検索", "保存", "表示", "入力", "通信")
-    for part in "設定 画面 処理 機能 履歴".split()
+    for part in ["設定", "画面", "処理", "機能", "履歴"]
 ]
 
 
@@ -20,7 +20,8 @@ THINGS = [
 def folder(tmp_path):
     mails = (
         f"From a  Sun Jun 29 13:58:34 2025\nFrom: a@example.org\nSubject: {thing}\nMessage-ID: <{number}@example.org>\n"
-        f"Content-Type: text/plain; charset=utf-8\n\n{thing}が動かなくなりました。\n\nそのため、{thing}を初期化しました。\n\n"
+        f"Content-Type: text/plain; charset=utf-8\n\n"
+        f"{thing}が動かなくなりました。\n\nそのため、{thing}を初期化しました。\n\n"
         for number, thing in enumerate(THINGS)
     )
     (tmp_path / "list.mbox").write_text("".join(mails), encoding="utf-8")

@@ -8,15 +8,15 @@ from danraku.filters.pipeline import Normalizer
 from danraku.filters.record import CONTENT
 from danraku.models.arrays import changes
 from danraku.models.network import Context, around
-from danraku.training.averaging import averaged
-from danraku.training.learner import back_through
-from danraku.training.tasks import zone_lesson
 from danraku.models.text_model import TextModel
 from danraku.training import fitting
+from danraku.training.averaging import averaged
 from danraku.training.corpus import records_of, written
 from danraku.training.dressing import Wardrobe
 from danraku.training.labels import marked_lines
+from danraku.training.learner import back_through
 from danraku.training.scoring import calibration_error, ratio_score, score_records
+from danraku.training.tasks import zone_lesson
 
 
 @pytest.fixture(scope="module")
