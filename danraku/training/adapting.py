@@ -1,7 +1,7 @@
 """Adapts a model to one list from a few labels or corrections, with no need of the training corpus.
 
 A quarter of the labelled threads is held back. Each network is tuned at a few paces, and the old one stays unless a
-new one is better there beyond doubt: where a list has no habits of its own, so few labels only add noise.
+new one is clearly better there: where a list has no habits of its own, so few labels only add noise.
 
 People correct what is wrong and pass over what is right, so by corrections alone any change would look like a gain.
 What they left as it was in a corrected message therefore counts as confirmed.
@@ -22,13 +22,14 @@ from danraku.models.text_model import TextModel
 from danraku.training import fitting
 from danraku.training.corpus import records_of
 from danraku.training.labels import Example
+from danraku.training.layout_habits import SILENT_WEIGHT, with_layout_habits
 from danraku.training.learner import Recipe
 from danraku.training.scoring import Score, hits_of, score_records
 from danraku.training.tasks import break_lesson, key_lesson, zone_lesson
 
 LEAST_THREADS = 8
 _HELD_BACK_SHARE = 0.25
-_BEYOND_DOUBT = 2
+_CLEAR_GAIN = 1
 _UNLABELLED_PER_LABELLED = 4
 _MEASURES = {"zones": ("zone_accuracy", "content_kept"), "breaks": ("break_accuracy",), "key": ("key_accuracy",)}
 """By network, what must not fall. The names of the networks are those of their labels."""
@@ -41,8 +42,8 @@ class _Pace(NamedTuple):
     layers: float
 
 
-_PACES = (_Pace(0.15, 0.01), _Pace(1.5, 0.1), _Pace(0, 0.35))
-"""For small shifts, for habits of wording, and for habits of layout."""
+_PACES = (_Pace(0.15, 0.01), _Pace(1.5, 0.1))
+"""For small shifts, and for habits."""
 
 
 @dataclass(slots=True)
@@ -71,13 +72,17 @@ def adapt(model: TextModel, examples: Sequence[Example]) -> Adaptation:
         if labelled := _confirmed(start, part, learn):
             others = [example for example in learn if not example.label.get(part)]
             anchors = random.sample(others, min(len(others), _UNLABELLED_PER_LABELLED * len(labelled)))
-            judging = _confirmed(start, part, check)
             candidates = [_tuned(model, part, labelled, anchors, pace) for pace in _PACES]
-            gains = [_gain(model, candidate, judging, measures) for candidate in candidates]
+            if part == "breaks":
+                candidates.append(
+                    dataclasses.replace(model, breaks=with_layout_habits(model, fitting.having(part, learn)))
+                )
+            judging = fitting.having(part, check), _confirmed(start, part, check)
+            gains = [_gain(model, candidate, *judging, measures) for candidate in candidates]
             best = candidates[gains.index(max(gains))]
             scores = score_records(check, _records(best, check))
             new |= {measure: scores[measure] for measure in measures if measure in scores}
-            adopted[part] = max(gains) >= _BEYOND_DOUBT
+            adopted[part] = max(gains) >= _CLEAR_GAIN
             if adopted[part]:
                 model = best
     return Adaptation(model, old, new, adopted)
@@ -102,10 +107,17 @@ def _confirmed(model: TextModel, part: str, examples: Sequence[Example]) -> list
     return confirmed
 
 
-def _gain(old: TextModel, new: TextModel, examples: Sequence[Example], measures: Sequence[str]) -> float:
+def _gain(
+    old: TextModel, new: TextModel, labelled: list[Example], confirmed: list[Example], measures: Sequence[str]
+) -> float:
     """Of the first measure, in standard errors over messages; none if any measure falls."""
-    before, after = _records(old, examples), _records(new, examples)
-    changes = [np.subtract(hits_of(examples, after, each), hits_of(examples, before, each)) for each in measures]
+    before, after = _records(old, labelled), _records(new, labelled)
+    changes = []
+    for measure in measures:
+        said, whole = (
+            np.subtract(hits_of(each, after, measure), hits_of(each, before, measure)) for each in (labelled, confirmed)
+        )
+        changes.append(said + SILENT_WEIGHT * (whole - said))
     if not changes[0].any() or any(change.sum() < 0 for change in changes):
         return 0
     return float(changes[0].sum() / np.linalg.norm(changes[0]))
