@@ -1,11 +1,10 @@
 """Labels, and the messages that they belong to. docs/training.md describes the file format."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple, NotRequired
 
-import orjson
 from typing_extensions import TypedDict  # pydantic refuses that of `typing` before Python 3.12
 
 from danraku.errors import DataError, MissingInputError
@@ -68,11 +67,6 @@ def read_labels(path: Path) -> dict[str, Label]:
                 raise DataError(f"{path}: line {number}: {place}: {fault['msg']}") from error
             labels[label["message_id"].strip("<>")] = label
     return labels
-
-
-def write_labels(path: Path, labels: Iterable[Label]) -> None:
-    option = orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS
-    path.write_bytes(b"".join(orjson.dumps(label, option=option) for label in labels))
 
 
 def marked_lines(example: Example) -> Iterator[MarkedLine]:

@@ -119,7 +119,7 @@ def load_encoder(name: str) -> Encode:
     try:
         from sentence_transformers import SentenceTransformer
     except ImportError:
-        raise ConfigError("search by meaning needs the semantic extra: pip install 'danraku[semantic]'") from None
+        raise ConfigError("search by meaning needs the semantic extra: in a clone, pip install '.[semantic]'") from None
     try:
         try:
             # Or every start would ask the hub, and wait for it where there is no network.
