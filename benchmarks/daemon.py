@@ -213,6 +213,7 @@ def maildir(bench: Bench) -> None:
     with Daemon(bench.folder, watch=["Maildir"], outbox="outbox") as daemon:
         wait_for(lambda: daemon.metric("danraku_done_total", job="watch") >= len(backlog), LONGEST_WAIT)
         wait_for(lambda: not daemon.waiting(), LONGEST_WAIT)
+        wait_for(lambda: len(list(bench.folder.glob("outbox/*.json"))) >= len(backlog), LONGEST_WAIT, pause=0.2)
         print(f"Maildir\n  a backlog of {len(backlog):,}: {len(backlog) / (time.perf_counter() - start):,.0f}/s")
         delays = []
         for raw in singles:

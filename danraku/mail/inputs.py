@@ -36,6 +36,10 @@ class RawMail:
     consumed: int
     """The bytes of input read since the mail before."""
 
+    def __reduce__(self) -> tuple[type["RawMail"], tuple[str, bytes, int]]:
+        """Several times as fast as the default, and the one reader pickles every mail for its workers."""
+        return RawMail, (self.source, self.data, self.consumed)
+
 
 def read_inputs(paths: Iterable[str]) -> Iterator[RawMail | DanrakuError]:
     for path in paths:
