@@ -108,7 +108,7 @@ class Bulk:
             current = select(records.c.id).where(
                 records.c.id == mails.c.id, records.c.version == self.normalizer.version
             )
-            query = query.where(~current.exists() | mails.c.id.in_(select(backlog.c.id)))
+            query = query.where(~current.exists() | select(backlog.c.id).where(backlog.c.id == mails.c.id).exists())
         with self.store.writing() as connection:
             unread.mark_all(connection)
         analysed = self._analyse(self._ids(query.order_by(messages.c.thread_id)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sqlalchemy import Connection, func, select, union_all
+from sqlalchemy import Connection, exists, func, select, union_all
 
 from danraku.errors import DataError
 from danraku.knowledge.linking import MEMBERS, anchors_of, link_of, links_of, node_of
@@ -73,11 +73,12 @@ def _loose_rows(connection: Connection) -> Iterator[str]:
         yield from (f"{column}: {id} is not in {target.table}" for id in connection.scalars(query))
     lost = select(mails.c.id).except_(select(records.c.id), select(backlog.c.id))
     yield from (f"mails: {id} has no record and is not in the backlog" for id in connection.scalars(lost))
-    marked = select(unread_threads.c.id)
-    unread = select(messages.c.id).where(messages.c.cursor.is_(None), messages.c.thread_id.not_in(marked))
+    unread = select(messages.c.id).where(
+        messages.c.cursor.is_(None), ~exists().where(unread_threads.c.id == messages.c.thread_id)
+    )
     yield from (f"messages: {id} was never read" for id in connection.scalars(unread))
     asked = select(messages.c.id).where(messages.c.id == entries.c.id, messages.c.thread_id == entries.c.thread_id)
-    stray = select(entries.c.id).where(~asked.exists(), entries.c.thread_id.not_in(marked))
+    stray = select(entries.c.id).where(~asked.exists(), ~exists().where(unread_threads.c.id == entries.c.thread_id))
     yield from (f"entries: the question of {id} is not in its thread" for id in connection.scalars(stray))
 
 

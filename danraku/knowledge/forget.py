@@ -91,7 +91,7 @@ def _address(sender: str) -> str:
 
 def _removed_ids(connection: Connection) -> set[str]:
     """Of earlier runs too, which may have failed to reach an outbox."""
-    query = select(deletions.c.id).where(deletions.c.kind == "message", deletions.c.id.not_in(select(mails.c.id)))
+    query = select(deletions.c.id).where(deletions.c.kind == "message").except_(select(mails.c.id))
     return set(connection.scalars(query))
 
 

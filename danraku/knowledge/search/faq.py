@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Final
 
-from sqlalchemy import select
+from sqlalchemy import select, union
 
 from danraku.knowledge import reads
 from danraku.knowledge.duplicates import links
@@ -38,7 +38,8 @@ def most_asked(
     Its statuses select groups, by their best: `open` gives the questions that were never answered.
     """
     counted = Filter((), which.lists, which.after, which.before).conditions()
-    linked = entries.c.id.in_(select(links.c.id)) | entries.c.id.in_(select(links.c.earlier))
+    # Not two INs joined by OR: once the links outgrow its work_mem, PostgreSQL would scan them for every entry.
+    linked = entries.c.id.in_(union(select(links.c.id), select(links.c.earlier)))
     query = select(entries.c.id, entries.c.name, entries.c.status).where(linked, *counted)
     undone = select(corrections.c.id, corrections.c.target).where(
         corrections.c.kind == "duplicate", corrections.c.value == "no"

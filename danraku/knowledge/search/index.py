@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Final
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, exists, func, select
 
 from danraku.knowledge.entries import Draft, Statement, present
 from danraku.knowledge.schema import documents, embeddings, entries, profiles, topics, unread_threads
@@ -63,7 +63,7 @@ def purge(connection: Connection) -> None:
 
 def faults(connection: Connection) -> Iterator[str]:
     """Entries of threads that wait to be read need no rows yet."""
-    read = select(entries.c.id).where(entries.c.thread_id.not_in(select(unread_threads.c.id)))
+    read = select(entries.c.id).where(~exists().where(unread_threads.c.id == entries.c.thread_id))
     for table in (documents, profiles):
         yield from (f"{table.name}: {id} is missing" for id in connection.scalars(read.except_(select(table.c.id))))
     for row in all_rows(connection, profiles):
