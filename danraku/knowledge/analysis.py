@@ -167,7 +167,7 @@ def _set_aside(connection: Connection, failed: dict[str, Failed]) -> None:
     """A record from an earlier analysis stays."""
     if failed:
         waiting = {row.id: row._asdict() for row in rows_in(connection, select(backlog), backlog.c.id, failed)}
-        new = {"since": now(connection), "attempts": 1}
+        new = {"since": now(connection), "instant": 0, "attempts": 1}
         rows = [
             {
                 "id": id,

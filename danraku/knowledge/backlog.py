@@ -48,11 +48,11 @@ class SetAside:
 
 
 def claim(store: Store, worker: str, *, limit: int = 200, lease: float = 300) -> list[Task]:
-    """Leases the oldest free mails for `lease` seconds; nothing if none waits. Load the model first.
+    """Leases the earliest dated free mails for `lease` seconds; nothing if none waits. Load the model first.
 
     `worker` names the claimant for `release`, and must differ between processes and hosts.
     """
-    query = select(backlog.c.id, backlog.c.size, backlog.c.attempts).order_by(backlog.c.since, backlog.c.id)
+    query = select(backlog.c.id, backlog.c.size, backlog.c.attempts).order_by(backlog.c.instant, backlog.c.id)
     with store.reading() as connection:  # An idle worker polls without taking SQLite's write lock.
         if not connection.execute(query.where(is_waiting, backlog.c.leased_until <= now(connection)).limit(1)).first():
             return []

@@ -155,7 +155,7 @@ class Bulk:
         # Leases are ignored: they may be those of a process that was killed. A mail that has failed a worker is left to
         # the workers, which can count its attempts. The second round takes what came out of digests in the first.
         for _ in range(2):
-            waiting = select(backlog.c.id).where(is_waiting, backlog.c.attempts <= 1).order_by(backlog.c.since)
+            waiting = select(backlog.c.id).where(is_waiting, backlog.c.attempts <= 1).order_by(backlog.c.instant)
             analysed.add(self._analyse(self._ids(waiting)))
         for id, reason in analysed.set_aside.items():
             self.on_problem(DataError(f"{sources.get(id, f'message {id}')}: kept raw and set aside: {reason}"))

@@ -17,7 +17,7 @@ from danraku.knowledge.packing import compress
 from danraku.knowledge.schema import backlog, corrections, mails, memberships, watched_files
 from danraku.knowledge.sql import delete_rows, now, put, rows_in, update_by_id, values_in
 from danraku.knowledge.store import Store
-from danraku.knowledge.threads import key_of
+from danraku.knowledge.threads import instant_of, key_of
 from danraku.mail.head import read_head
 from danraku.mail.headers import identifiers, locate_mail, read_fields
 from danraku.mail.identity import unparsed_id
@@ -40,6 +40,7 @@ class Incoming:
     lists: set[str]
     rank: str
     """Of two copies the lower is kept: one with an archive link, then one from a list, then the shorter."""
+    date: str | None = None
 
     @property
     def is_unparsed(self) -> bool:
@@ -68,7 +69,8 @@ def identify(raw: bytes, lists: Iterable[str] = ()) -> list[Incoming]:
 def incoming_of(message: Message, lists: Iterable[str] = ()) -> Incoming:
     rank = f"{not message.url:d}{not message.list_id:d}{len(message.raw):08x}{key_of(message.raw) & 0xFFFFFFFF:08x}"
     all_lists = _list_ids(message.list_id, lists)
-    return Incoming(message.id, message.raw, message.message_id, message.sender["address"], all_lists, rank)
+    sender = message.sender["address"]
+    return Incoming(message.id, message.raw, message.message_id, sender, all_lists, rank, message.date)
 
 
 def unparsed(raw: bytes, lists: Iterable[str] = ()) -> Incoming:
@@ -139,9 +141,8 @@ def sender_key(address: str) -> int:
 
 def _enqueue(connection: Connection, incoming: Sequence[Incoming]) -> None:
     since = now(connection) if incoming else 0
-    fresh = {"attempts": 0, "worker": None, "leased_until": 0, "reason": None}
-    # Microseconds apart, so that workers take the mails in their order.
-    rows = [{"id": mail.id, "size": len(mail.raw), "since": since + n / 1e6} | fresh for n, mail in enumerate(incoming)]
+    fresh = {"since": since, "attempts": 0, "worker": None, "leased_until": 0, "reason": None}
+    rows = [{"id": mail.id, "size": len(mail.raw), "instant": instant_of(mail.date)} | fresh for mail in incoming]
     put(connection, backlog, rows)
 
 

@@ -73,12 +73,14 @@ backlog = _narrow_table(
     _key("id"),
     _required("size", Integer),
     _required("since", Double),
+    # Of the mail's date. In that order a new question has no later ones whose links it would change.
+    _required("instant", BigInteger),
     _required("attempts", Integer),
     Column("worker", Name),
     _required("leased_until", Double),
     # Why the mail is set aside; null while it waits.
     Column("reason", Text),
-    Index(None, "since", "id"),
+    Index(None, "instant", "id"),
 )
 # The token changes with the thread, so that a reading made outside a transaction is known to be out of date.
 unread_threads = _narrow_table("unread_threads", _key("id"), _required("token", BigInteger))

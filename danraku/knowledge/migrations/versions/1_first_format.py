@@ -24,6 +24,7 @@ def upgrade() -> None:
         sa.Column("id", Name, nullable=False),
         sa.Column("size", sa.Integer(), nullable=False),
         sa.Column("since", sa.Double(), nullable=False),
+        sa.Column("instant", sa.BigInteger(), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("worker", Name),
         sa.Column("leased_until", sa.Double(), nullable=False),
@@ -31,7 +32,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sqlite_with_rowid=False,
     )
-    op.create_index("backlog_by_since", "backlog", ["since", "id"])
+    op.create_index("backlog_by_instant", "backlog", ["instant", "id"])
     op.create_table(
         "clock",
         sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
