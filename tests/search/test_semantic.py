@@ -55,7 +55,7 @@ def test_what_is_missing_is_named(other, monkeypatch):
     with pytest.raises(ConfigError, match=r"^encoder missing: no such model$"):
         Searcher(other, "missing")
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    with pytest.raises(ConfigError, match=r"danraku\[semantic\]"):
+    with pytest.raises(ConfigError, match=r"pip install .+\[semantic\]"):
         Searcher(other, "any")
 
 
