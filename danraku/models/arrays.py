@@ -45,6 +45,15 @@ def run_bounds(starts_run: Flags) -> tuple[Indices, Indices]:
     return firsts.repeat(counts), (firsts + counts - 1).repeat(counts)
 
 
+def neighbours_in(group: Indices) -> tuple[Indices, Indices]:
+    """The rows before and after each in its group, or -1."""
+    order = np.argsort(group, kind="stable")
+    same = group[order[1:]] == group[order[:-1]]
+    before, after = np.full((2, len(group)), -1)
+    before[order[1:][same]], after[order[:-1][same]] = order[:-1][same], order[1:][same]
+    return before, after
+
+
 def ranges(starts: Indices, counts: Indices) -> Indices:
     """The indices of all the ranges, end to end."""
     shifts = (starts + counts - counts.cumsum()).repeat(counts)

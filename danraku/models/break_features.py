@@ -6,7 +6,7 @@ from enum import Enum
 import numpy as np
 from numpy.typing import NDArray
 
-from danraku.models.arrays import Flags, Indices, changes, previous, ranges, run_bounds
+from danraku.models.arrays import Flags, Indices, changes, neighbours_in, previous, ranges, run_bounds
 from danraku.models.lines import CLOSING, CODE, PROSE, QUOTE, Lines, term_uses
 from danraku.models.network import Bag, Context, Floats, Rows, around, stack_measures
 from danraku.models.units import ASCII_SIGN, END, KANJI, TermSets, Units
@@ -153,11 +153,7 @@ def _series(lines: Lines, top: Indices, below: Indices) -> list[NDArray[np.gener
     is_marked = units.is_numbered | (units.kind[units.start] >= ASCII_SIGN)
     mark = units.token[units.start + units.is_numbered] + units.is_numbered
     series = np.where(is_marked, (lines.row_message << 32) + mark, -1 - np.arange(len(mark)))
-    order = series.argsort(kind="stable")
-    is_later = ~changes(series[order])
-    earlier, later = np.full((2, len(order)), -1)
-    earlier[order[is_later]] = previous(order)[is_later]
-    later[previous(order)[is_later]] = order[is_later]
+    earlier, later = neighbours_in(series)
     paragraph = ((gap > 0) | changes(lines.row_message)).cumsum()
     stops = np.searchsorted(units.stops, units.start)
     columns: list[NDArray[np.generic]] = []

@@ -77,8 +77,9 @@ def adapt(model: TextModel, examples: Sequence[Example]) -> Adaptation:
                 candidates.append(
                     dataclasses.replace(model, breaks=with_layout_habits(model, fitting.having(part, learn)))
                 )
-            judging = fitting.having(part, check), _confirmed(start, part, check)
-            gains = [_gain(model, candidate, *judging, measures) for candidate in candidates]
+            said, whole = fitting.having(part, check), _confirmed(start, part, check)
+            before = _records(model, said)
+            gains = [_gain(before, _records(candidate, said), said, whole, measures) for candidate in candidates]
             best = candidates[gains.index(max(gains))]
             scores = score_records(check, _records(best, check))
             new |= {measure: scores[measure] for measure in measures if measure in scores}
@@ -108,10 +109,13 @@ def _confirmed(model: TextModel, part: str, examples: Sequence[Example]) -> list
 
 
 def _gain(
-    old: TextModel, new: TextModel, labelled: list[Example], confirmed: list[Example], measures: Sequence[str]
+    before: list[Record],
+    after: list[Record],
+    labelled: list[Example],
+    confirmed: list[Example],
+    measures: Sequence[str],
 ) -> float:
     """Of the first measure, in standard errors over messages; none if any measure falls."""
-    before, after = _records(old, labelled), _records(new, labelled)
     changes = []
     for measure in measures:
         said, whole = (

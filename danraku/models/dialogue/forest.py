@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from danraku.models.arrays import Indices
+from danraku.models.arrays import Indices, neighbours_in
 from danraku.models.dialogue.turn import Turn
 from danraku.models.network import Floats
 
@@ -70,15 +70,6 @@ class Forest:
     def count_of(self, link: Indices) -> Indices:
         """How many posts link to each."""
         return np.bincount(link[link != NONE], minlength=len(link))
-
-
-def neighbours_in(group: Indices) -> tuple[Indices, Indices]:
-    """The rows before and after each in its group."""
-    order = np.argsort(group, kind="stable")
-    same = group[order[1:]] == group[order[:-1]]
-    before, after = np.full((2, len(group)), NONE)
-    before[order[1:][same]], after[order[:-1][same]] = order[:-1][same], order[1:][same]
-    return before, after
 
 
 def scaled(counts: NDArray[np.number]) -> Floats:
