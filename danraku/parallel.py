@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, suppress
+from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -17,6 +18,8 @@ Results = AbstractContextManager[Iterator[Result]]
 """The workers end with the block, also if it is left early."""
 
 _QUEUED_PER_JOB = 3
+_STALL_SECONDS = 120
+"""Of CPU time for one batch, so that a busy or suspended machine stalls nothing."""
 _worker_function: Callable[[Any], Any]
 
 
@@ -61,19 +64,31 @@ def guarded_map(
 ) -> Results[list[Result]]:
     """`map` in `jobs` other processes, which may die; with no jobs, in this one.
 
-    The work of a process that died is tried again by halves. An item that kills a process alone gets `on_crash(item)`.
+    The work of a process that died, or stalled and was killed, is tried again by halves. An item that does that to a
+    process alone gets `on_crash(item)`.
     Do not feed one such map from another: the second's forks would hold the first's pipes open, and hide a death.
     """
 
+    work = partial(_unless_stalled, function) if jobs else function
+
     def alone(batch: list[Item]) -> list[Result]:
-        (results,) = _in_workers(function, [batch], 1, by_halves)
+        (results,) = _in_workers(work, [batch], 1, by_halves)
         return results
 
     def by_halves(batch: list[Item]) -> list[Result]:
         middle = len(batch) // 2
         return alone(batch[:middle]) + alone(batch[middle:]) if middle else list(map(on_crash, batch))
 
-    return closing(_in_workers(function, batches, jobs, alone))
+    return closing(_in_workers(work, batches, jobs, alone))
+
+
+def _unless_stalled(function: Callable[[Item], Result], item: Item) -> Result:
+    """By default the timer's signal ends the process, even inside C code."""
+    signal.setitimer(signal.ITIMER_PROF, _STALL_SECONDS)
+    try:
+        return function(item)
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 def _in_workers(

@@ -28,7 +28,7 @@ from danraku.mail.parse import parse_messages
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
-CRASHED: Final = "crashed a worker"
+CRASHED: Final = "crashed or stalled a worker"
 
 
 @dataclass(slots=True)

@@ -2,7 +2,7 @@
 
 Work is committed in steps. Whatever an interrupted run left undone, the next `ingest` or `reprocess` finishes, and the
 result is the same. Daemons may write meanwhile. Whatever reads a mail's text runs in a worker process, so a mail that
-crashes one is set aside and the rest goes on.
+crashes or stalls one is set aside and the rest goes on.
 """
 
 from collections.abc import Callable, Iterable, Iterator

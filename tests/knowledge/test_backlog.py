@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import threading
 
@@ -117,11 +118,29 @@ def test_ingest_goes_on_past_a_mail_that_kills_its_process(other, monkeypatch, s
     with monkeypatch.context() as patch:
         patch.setattr(owner, name, fragile)
         ingest(other, QUESTION, deadly, ANSWER, THANKS, jobs=jobs, problems=problems)
-    assert [str(problem).rpartition(": ")[2] for problem in problems] == ["crashed a worker"]
+    assert [str(problem).rpartition(": ")[2] for problem in problems] == ["crashed or stalled a worker"]
     assert set(apply(changes.messages(other))) == {id_of(QUESTION), id_of(ANSWER), id_of(THANKS)}
 
     Bulk(other, normalizer()).reprocess(outdated_only=True)
     assert (len(apply(changes.messages(other))), backlog.set_aside(other)) == (4, [])
+
+
+def test_ingest_goes_on_past_a_mail_that_stalls_its_process(other, monkeypatch):
+    read_mime = parse.read_mime
+
+    def stalling(*arguments):
+        if "poison" in repr(arguments):
+            # Only the stalled call has little patience, so that a slow machine fails no other.
+            if signal.getitimer(signal.ITIMER_PROF)[0]:
+                signal.setitimer(signal.ITIMER_PROF, 0.01)
+            re.fullmatch("(a+)+b", "a" * 27)
+        return read_mime(*arguments)
+
+    problems = []
+    monkeypatch.setattr(parse, "read_mime", stalling)
+    ingest(other, QUESTION, mail("slow", "Why is it poison?", subject="Toner"), ANSWER, jobs=1, problems=problems)
+    assert [str(problem).rpartition(": ")[2] for problem in problems] == ["crashed or stalled a worker"]
+    assert set(apply(changes.messages(other))) == {id_of(QUESTION), id_of(ANSWER)}
 
 
 def test_an_unparsed_mail_ends_under_its_real_id(store, other):
