@@ -1,4 +1,7 @@
-"""Scores the shipped zone, break and key sentence model on the test split, with 95% intervals over threads."""
+"""Scores the shipped zone, break and key sentence model on the test split, with 95% intervals over threads.
+
+The shipped model has seen all of Gmane, so for that a model is fitted anew without the test half, which takes minutes.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,8 +14,10 @@ from danraku.training.corpus import ArchiveName, archive, given_labels, gmane, r
 from danraku.training.fitting import having
 from danraku.training.labels import Example
 from danraku.training.scoring import break_calibration_error, score_records
+from danraku.training.text import fit_on_corpus
 
 ARCHIVES: dict[str, ArchiveName] = {"Japanese": "ja-sakura", "English": "en-r-help"}
+_GMANE_TEST = slice(50, None)
 
 
 def show(name: str, examples: Sequence[Example], normalizer: Normalizer | None = None) -> None:
@@ -32,7 +37,9 @@ def main(corpus: Path) -> None:
         given = given_labels(corpus, name)
         show(language, test)
         show(f"{language}, the corpus's own labels", [each for each in test if each.label["message_id"] in given])
-    show("Gmane", gmane(corpus)[1])
+    test = gmane(corpus)[_GMANE_TEST]
+    threads = {example.thread for example in test}
+    show("Gmane", test, Normalizer(model=fit_on_corpus(corpus, lambda example: example.thread not in threads)))
 
 
 if __name__ == "__main__":

@@ -92,7 +92,8 @@ def main(corpus: Path, board: str) -> None:
 
     model = fit_on_corpus(corpus, lambda example: not on_board(example))
     examples = list(filter(on_board, having("zones", archive(corpus, "ja-sakura"))))
-    show(f"The whole {board} board, left out of training", examples, Normalizer(model=model))
+    untuned = [example for example in examples if example.split == "test"]
+    show(f"The test threads of the {board} board, left out of training", untuned, Normalizer(model=model))
     show_gains(model, examples)
 
 

@@ -15,7 +15,7 @@ from danraku.models.network import Floats
 
 # Dropping an author's words is the worst error, so a line needs far less than even odds of being content to stay.
 # The order is that of ZONES.
-_CLAIM = np.array([1, 1, 1, 0.5, 0.5, 0.4, 0.4, 0.4, 0.4], np.float32)
+_CLAIM = np.array([1, 1, 1, 0.2, 0.2, 0.4, 0.4, 0.4, 0.4], np.float32)
 _UNMARKED_QUOTE_CLAIM = 0.1
 _REPLY_PREFIX = re.compile(r"\b(?:re|aw|fwd?|返信|転送)[\d^\[\]]*[:：]", re.IGNORECASE)
 

@@ -18,6 +18,7 @@ UNSETTLED = -1
 _SHOWN_AT_START, _SHOWN_AT_END = 3, 2
 _MOST_HEADER = 200
 _QUOTE_MARKS = character_set("|:》≫»")
+_ARROW_SHAFTS = character_set("-=")
 _LONGEST_NAME = 6
 _LEAST_WRAP = 68
 
@@ -92,7 +93,7 @@ class Lines:
         """For each row, whether it opens with a quote mark of any kind, `name>` included."""
         units = self.units
         has_mark: Flags = _QUOTE_MARKS.take(units.character[units.start])
-        angles = np.flatnonzero(units.character == ord(">"))
+        angles = np.flatnonzero((units.character == ord(">")) & ~_ARROW_SHAFTS.take(previous(units.character)))
         line = units.line[angles]
         has_mark[line[angles - units.start[line] <= _LONGEST_NAME]] = True
         return has_mark | self.may_be_remainder

@@ -9,7 +9,7 @@ import numpy as np
 
 from danraku.errors import DataError
 from danraku.models.network import Network
-from danraku.models.weights import SHIPPED, Arrays, load_arrays, save_arrays
+from danraku.models.weights import SHIPPED, Arrays, load_arrays, part_of, save_arrays
 
 SHIPPED_TEXT_MODEL = SHIPPED / "text.npz"
 _FEATURES_VERSION = 1
@@ -53,8 +53,4 @@ def _read(path: Path) -> TextModel:
         raise DataError(f"{path}: not a model made by `danraku train`")
     if arrays.get("features") != _FEATURES_VERSION:
         raise DataError(f"{path}: made by another release of danraku; train it again")
-    parts = (
-        {name.partition(".")[2]: array for name, array in arrays.items() if name.startswith(f"{part}.")}
-        for part in _PARTS
-    )
-    return TextModel(*map(Network, parts))
+    return TextModel(*(Network(part_of(arrays, f"{part}.")) for part in _PARTS))

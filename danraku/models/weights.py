@@ -37,6 +37,10 @@ def load_arrays(path: Path) -> Arrays:
         raise DataError(f"{path}: not a danraku model ({error})") from error
 
 
+def part_of(arrays: Arrays, prefix: str) -> Arrays:
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+
+
 def save_arrays(path: Path, arrays: Mapping[str, NDArray[Any]], *, compress: bool = True) -> None:
     """Replaces the file in one step, so that a running daemon never reads half a model."""
     partial = path.with_name(path.name + ".partial")

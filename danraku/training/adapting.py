@@ -1,7 +1,8 @@
 """Adapts a model to one list from a few labels or corrections, with no need of the training corpus.
 
 A quarter of the labelled threads is held back. Each network is tuned at a few paces, and the old one stays unless a
-new one is clearly better there: where a list has no habits of its own, so few labels only add noise.
+new one is clearly better there: where a list has no habits of its own, so few labels only add noise. Habits of layout
+are found apart, before the break network is tuned.
 
 People correct what is wrong and pass over what is right, so by corrections alone any change would look like a gain.
 What they left as it was in a corrected message therefore counts as confirmed.
@@ -29,7 +30,8 @@ from danraku.training.tasks import break_lesson, key_lesson, zone_lesson
 
 LEAST_THREADS = 8
 _HELD_BACK_SHARE = 0.25
-_CLEAR_GAIN = 1
+_CLEAR_GAIN = {"zones": 1, "breaks": 2, "key": 1}
+"""In standard errors. Tuning breaks on a few labels does harm more often than good."""
 _UNLABELLED_PER_LABELLED = 4
 _MEASURES = {"zones": ("zone_accuracy", "content_kept"), "breaks": ("break_accuracy",), "key": ("key_accuracy",)}
 """By network, what must not fall. The names of the networks are those of their labels."""
@@ -72,20 +74,18 @@ def adapt(model: TextModel, examples: Sequence[Example]) -> Adaptation:
         if labelled := _confirmed(start, part, learn):
             others = [example for example in learn if not example.label.get(part)]
             anchors = random.sample(others, min(len(others), _UNLABELLED_PER_LABELLED * len(labelled)))
+            if habits := part == "breaks" and with_layout_habits(model, fitting.having(part, learn)):
+                model = dataclasses.replace(model, breaks=habits)
             candidates = [_tuned(model, part, labelled, anchors, pace) for pace in _PACES]
-            if part == "breaks":
-                candidates.append(
-                    dataclasses.replace(model, breaks=with_layout_habits(model, fitting.having(part, learn)))
-                )
             said, whole = fitting.having(part, check), _confirmed(start, part, check)
             before = _records(model, said)
             gains = [_gain(before, _records(candidate, said), said, whole, measures) for candidate in candidates]
             best = candidates[gains.index(max(gains))]
-            scores = score_records(check, _records(best, check))
-            new |= {measure: scores[measure] for measure in measures if measure in scores}
-            adopted[part] = max(gains) >= _CLEAR_GAIN
-            if adopted[part]:
+            if is_clear := max(gains) >= _CLEAR_GAIN[part]:
                 model = best
+            adopted[part] = is_clear or bool(habits)
+            scores = score_records(check, _records(model if adopted[part] else best, check))
+            new |= {measure: scores[measure] for measure in measures if measure in scores}
     return Adaptation(model, old, new, adopted)
 
 

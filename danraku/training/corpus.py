@@ -50,20 +50,35 @@ def given_labels(corpus: Path, name: ArchiveName) -> dict[str, Label]:
 
 def archive(corpus: Path, name: ArchiveName) -> list[Example]:
     labels = read_labels(OWN_LABELS / f"{name}.jsonl") | given_labels(corpus, name)
-    return examples_of(read_messages([str(corpus / "mail" / f"{name}.mbox")]), labels)
+    return _with_line_labels(name, examples_of(read_messages([str(corpus / "mail" / f"{name}.mbox")]), labels))
 
 
-def gmane(corpus: Path) -> tuple[list[Example], list[Example]]:
-    """Half to fit and half to test: these hundred mails are too few for the usual split."""
+def gmane(corpus: Path) -> list[Example]:
     folder = corpus / "public"
     examples = examples_of(read_messages([str(folder / "gmane.mbox")]), read_labels(folder / "gmane.jsonl"))
     for example in examples:
         example.coarse = True
-    return examples[: len(examples) // 2], examples[len(examples) // 2 :]
+    return examples
 
 
 def written() -> list[Example]:
-    paths = sorted((OWN_LABELS / "written").glob("*.txt"))
+    return _with_line_labels("written", _written_in("written"))
+
+
+def formulas() -> list[Example]:
+    """Mails of little but greetings and closings: good for zones, and too unlike real mail for anything else."""
+    return _written_in("formulas")
+
+
+def _with_line_labels(name: str, examples: list[Example]) -> list[Example]:
+    labels = read_labels(OWN_LABELS / "lines" / f"{name}.jsonl")
+    for example in examples:
+        example.label.update(labels.get(example.label["message_id"], example.label))
+    return examples
+
+
+def _written_in(folder: str) -> list[Example]:
+    paths = sorted((OWN_LABELS / folder).glob("*.txt"))
     if not paths:
         raise MissingInputError(f"{OWN_LABELS}: no labels; the shipped models are rebuilt from a checkout")
     return [example for path in paths for example in read_written(path)]

@@ -7,6 +7,7 @@ anew, quote marks change, and topic words are swapped for others. The labels fol
 import dataclasses
 import re
 import textwrap
+from base64 import b64encode
 from collections.abc import Iterable
 from itertools import groupby, pairwise
 from random import Random
@@ -37,6 +38,7 @@ _QUOTE_MARKS = (
     "{name}> ",
     "{name}>",
 )
+_SPLIT_SHARE, _PARED_SHARE = 0.6, 0.06
 _JAPANESE_STOPS = (("、", "。"), ("，", "．"), (", ", ". "), ("，", "。"))
 
 
@@ -81,6 +83,8 @@ class Wardrobe:
             message = dataclasses.replace(message, sender=outfit.sender if random.random() < 0.8 else message.sender)
         elif random.random() < 0.5:
             lines = self._swap_parts(lines, random, is_japanese)
+        if random.random() < 0.03:
+            lines = _signed(lines, random)
         if random.random() < 0.25:
             lines += [_BLANK] * random.randrange(3) + self._part(
                 "footer", random, is_japanese and random.random() < 0.7
@@ -139,6 +143,47 @@ class Wardrobe:
         ]
 
 
+def split_further(example: Example, random: Random) -> Example:
+    """Puts blank lines at some of the graded places that have none, which doubles the breaks to learn from."""
+    lines: list[MarkedLine] = []
+    for line in marked_lines(example):
+        if line.shift is not None and lines and lines[-1].text and random.random() < _SPLIT_SHARE:
+            lines.append(_BLANK)
+        lines.append(line)
+    return _with_lines(example, lines)
+
+
+def pare(example: Example, random: Random) -> Example:
+    """Now and then leaves one line of prose as all the content. Such mail is rare, and losing that line loses all."""
+    if random.random() >= _PARED_SHARE:
+        return example
+    lines = list(marked_lines(example))
+    if not (prose := [line for line in lines if line.zone == "prose"]):
+        return example
+    kept = random.choice(prose)
+    left = (line for line in lines if line is kept or line.zone not in CONTENT)
+    runs = (list(run) for _, run in groupby(left, lambda line: bool(line.text)))
+    return _with_lines(example, [line for run in runs for line in (run if run[0].text else run[:1])])
+
+
+def _with_lines(example: Example, lines: list[MarkedLine]) -> Example:
+    message = dataclasses.replace(example.message, body="\n".join(line.text for line in lines) + "\n")
+    return dataclasses.replace(example, message=message, label=label_from_lines(example.label["message_id"], lines))
+
+
+def _signed(lines: list[MarkedLine], random: Random) -> list[MarkedLine]:
+    """As OpenPGP signs clear text (RFC 4880, section 7)."""
+    above = ["-----BEGIN PGP SIGNED MESSAGE-----", "Hash: SHA256", ""]
+    below = [
+        "-----BEGIN PGP SIGNATURE-----",
+        "",
+        b64encode(random.randbytes(48)).decode(),
+        "-----END PGP SIGNATURE-----",
+    ]
+    head, foot = ([MarkedLine(text, "footer" if text else None) for text in texts] for texts in (above, below))
+    return head + lines + foot
+
+
 def _has_quote(lines: list[MarkedLine]) -> bool:
     return any(line.zone == "quote" for line in lines)
 
@@ -151,7 +196,7 @@ def _first_runs(lines: list[MarkedLine]) -> dict[Zone, list[MarkedLine]]:
         indices = [index for index, _ in group]
         if zone and zone not in runs:
             first, *rest = (line._replace(is_key=False) for line in lines[indices[0] : indices[-1] + 1])
-            runs[zone] = [first._replace(joined=None), *rest]
+            runs[zone] = [first._replace(joined=None, shift=None), *rest]
     return runs
 
 
@@ -168,7 +213,7 @@ def _rewrap(lines: list[MarkedLine], random: Random, is_japanese: bool) -> list[
     width = random.choice((28, 30, 32, 33, 34, 35, 36, 38, 400)) * 2
     indent = "\u3000" if is_japanese and random.random() < 0.2 else ""
     wrapped: list[MarkedLine] = []
-    for (zone, is_key), group in groupby(lines, lambda line: (line.zone, line.is_key)):
+    for (zone, _), group in groupby(lines, lambda line: (line.zone, line.is_key)):
         run = list(group)
         if zone != "prose":
             wrapped += run
@@ -176,7 +221,8 @@ def _rewrap(lines: list[MarkedLine], random: Random, is_japanese: bool) -> list[
         texts = [line.text.strip() for line in run]
         text = texts[0] + "".join(separator(before, after) + after for before, after in pairwise(texts))
         pieces = [piece for part in (indent + text).split("\n") for piece in _wrap(part, width, is_japanese)]
-        wrapped += [MarkedLine(piece, zone, None if at else run[0].joined, is_key) for at, piece in enumerate(pieces)]
+        rest = run[0]._replace(joined=None, shift=None)
+        wrapped += [(rest if at else run[0])._replace(text=piece) for at, piece in enumerate(pieces)]
     return wrapped
 
 

@@ -13,17 +13,19 @@ from danraku.filters.pipeline import Normalizer
 from danraku.models.network import Network
 from danraku.models.text_model import TextModel
 from danraku.training.averaging import averaged
-from danraku.training.dressing import Wardrobe
+from danraku.training.dressing import Wardrobe, pare
 from danraku.training.labels import Example
 from danraku.training.learner import Learner, Recipe
-from danraku.training.tasks import Lesson, break_lesson, key_lesson, zone_lesson
+from danraku.training.tasks import Lesson, break_lesson, key_lesson, shift_lesson, zone_lesson
 
-ZONES = Recipe(table_bits=17, vector_size=16, width=64, outputs=9, epochs=5, table_rate=0.6, table_damping=30)
+ZONES = Recipe(table_bits=17, vector_size=16, width=64, outputs=9, epochs=7, table_rate=0.6, table_damping=30)
 BREAKS = Recipe(table_bits=18, vector_size=4, width=32, outputs=1, epochs=3, table_rate=0.03)
 _SLOW_BREAKS = replace(BREAKS, table_rate=0.012, layer_rate=0.004, feature_dropout=0.15, input_dropout=0.05)
 KEY = Recipe(table_bits=16, vector_size=4, width=16, outputs=1, epochs=4, batch=16, table_rate=0.03)
 # Labels for breaks and keys are few and doubtful, and there the mean of several small networks beats one big one.
-_BREAK_MEMBERS = (_SLOW_BREAKS, replace(_SLOW_BREAKS, epochs=4, table_rate=0.02, feature_dropout=0.5)) * 2
+_BREAK_MEMBERS = (_SLOW_BREAKS, replace(_SLOW_BREAKS, epochs=4, table_rate=0.02, feature_dropout=0.5))
+_SHIFTS = replace(BREAKS, epochs=4, table_rate=0.08, layer_rate=0.004, input_dropout=0, hidden_dropout=0.05)
+_SHIFT_MEMBERS = (_SHIFTS, replace(_SHIFTS, epochs=7, table_rate=0.05, feature_dropout=0.55))
 _KEY_MEMBERS = (KEY, replace(KEY, epochs=3, table_rate=0.1), *[replace(KEY, epochs=6, feature_dropout=0.55)] * 2)
 _SLICES = 8
 _DRESSED_SHARE = 0.5
@@ -59,23 +61,40 @@ def fit_network(
 def fit_text_model(real: Sequence[Example], others: Sequence[Example], wardrobe: Wardrobe) -> TextModel:
     """Only `real` mail calibrates: `others` may be tidier than what the model will meet."""
     everything = [*real, *others]
-    zones = fit_network(ZONES, [(having("zones", everything), zone_lesson)], wardrobe)
+    paring = Random(0)
+    course = (having("zones", everything), lambda batch: zone_lesson([pare(each, paring) for each in batch]))
+    zones = fit_network(ZONES, [course], wardrobe)
 
     # Breaks are learnt beside zones that are as doubtful as those of unseen mail: from the other half's network.
     halves = [[example for example in everything if _slice(example) % 2 == side] for side in (0, 1)]
     doubtful = [fit_network(ZONES, [(having("zones", half), zone_lesson)], wardrobe) for half in reversed(halves)]
     courses = [(having("breaks", half), _with_zones(other)) for half, other in zip(halves, doubtful, strict=True)]
+    shift_courses = [
+        (
+            [each for each in half if each.label.get("breaks") or each.label.get("shifts")],
+            partial(shift_lesson, zone_network=other, random=Random(0)),
+        )
+        for half, other in zip(halves, doubtful, strict=True)
+    ]
+    # The grades keep these members' probabilities true, so they need no threads held back.
+    graded = [fit_network(each, shift_courses, wardrobe, seed=_SLICES + at) for at, each in enumerate(_SHIFT_MEMBERS)]
     calibrating = {example.thread for example in real}
-    breaks = _fit_mean(_BREAK_MEMBERS, courses, wardrobe, calibrating)
+    breaks = _fit_mean(_BREAK_MEMBERS, courses, wardrobe, calibrating, graded)
 
     teaching = partial(key_lesson, normalizer=Normalizer(model=TextModel(zones, breaks, key=breaks)))
     key = _fit_mean(_KEY_MEMBERS, [(having("key", everything), teaching)], wardrobe, calibrating)
     return TextModel(zones, breaks, key)
 
 
-def _fit_mean(recipes: Sequence[Recipe], courses: Courses, wardrobe: Wardrobe, calibrating: Container[str]) -> Network:
+def _fit_mean(
+    recipes: Sequence[Recipe],
+    courses: Courses,
+    wardrobe: Wardrobe,
+    calibrating: Container[str],
+    ready: Sequence[Network] = (),
+) -> Network:
     """Each member leaves out another slice of the `calibrating` threads and is calibrated there, so none is wasted."""
-    members = []
+    members = list(ready)
     for number, recipe in enumerate(recipes):
         seen, check = [], None
         for examples, teaching in courses:

@@ -20,6 +20,10 @@ class Label(TypedDict):
     key: NotRequired[Span | None]
     act: NotRequired[str]
     best_answer: NotRequired[str | None]
+    shifts: NotRequired[dict[int, int]]
+    """How far the matter changes above a line, from 0 to 9. There need be no blank line."""
+    purposes: NotRequired[dict[int, str]]
+    """What the sentences do from this line on, as a letter that labels/README.md explains."""
 
 
 @dataclass(slots=True)
@@ -44,6 +48,7 @@ class MarkedLine(NamedTuple):
     zone: Zone | None = None
     joined: bool | None = None
     is_key: bool = False
+    shift: int | None = None
 
 
 def read_labels(path: Path) -> dict[str, Label]:
@@ -72,10 +77,11 @@ def read_labels(path: Path) -> dict[str, Label]:
 def marked_lines(example: Example) -> Iterator[MarkedLine]:
     zones, breaks = zones_by_line(example.label.get("zones", [])), example.label.get("breaks", {})
     first, last = example.label.get("key") or (0, 0)
+    shifts = example.label.get("shifts", {})
     for number, text in enumerate(example.message.body.rstrip().split("\n"), 1):
         if text.strip():
             joined = breaks[number] == "join" if number in breaks else None
-            yield MarkedLine(text, zones.get(number), joined, first <= number <= last)
+            yield MarkedLine(text, zones.get(number), joined, first <= number <= last, shifts.get(number))
         else:
             yield MarkedLine("")
 
@@ -98,4 +104,5 @@ def label_from_lines(message_id: str, lines: Sequence[MarkedLine]) -> Label:
             number: "join" if line.joined else "keep" for number, line in enumerate(lines, 1) if line.joined is not None
         },
         "key": (key[0], key[-1]) if key else None,
+        "shifts": {number: line.shift for number, line in enumerate(lines, 1) if line.shift is not None},
     }

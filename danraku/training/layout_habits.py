@@ -2,6 +2,9 @@
 
 A sparse logistic regression on the measures (zones, lengths, place) corrects the break network's score. With few
 labels that finds such a habit far better than tuning the network does. It then joins the network as one more unit.
+
+Whether there is a habit at all is told by how much of the corrections the regression explains. A few held-back
+corrections cannot tell: they are too noisy, and often miss a habit that is there.
 """
 
 from collections.abc import Sequence
@@ -14,33 +17,41 @@ from scipy.special import expit
 from danraku.models.network import ACTIVATION_STEPS, WEIGHT_STEPS, Network
 from danraku.models.text_model import TextModel
 from danraku.training.labels import Example
-from danraku.training.tasks import break_lesson
+from danraku.training.tasks import labelled_breaks
 
 Table = NDArray[np.float64]
 
 SILENT_WEIGHT = 3
 """A verdict that was left as it was stands also for the mail that needed no correction at all."""
 _SPARSENESS = 5
+_LEAST_EVIDENCE, _EVIDENCE_A_CORRECTION = 5, 0.25
+"""In penalised log likelihood. Corrections of a habit gave about 0.8 each, and those of ordinary errors up to 0.22."""
 _LIFT = 100
 """Keeps the new unit above zero, where it is linear."""
 
 
-def with_layout_habits(model: TextModel, examples: Sequence[Example]) -> Network:
-    network, lesson = model.breaks, break_lesson(examples, model.zones)
-    if lesson is None:
-        return network
-    rows, count = lesson.rows, lesson.rows.measures.shape[1]
-    scores = network.scores(rows)
-    slopes = lesson.gradient(np.zeros_like(scores))[:, 0]
-    wanted, weights = np.where(slopes, slopes < 0, scores[:, 0] > 0), np.where(slopes, 1, SILENT_WEIGHT)
+def with_layout_habits(model: TextModel, examples: Sequence[Example]) -> Network | None:
+    """None if the labels show no habit."""
+    network, breaks = model.breaks, labelled_breaks(examples, model.zones)
+    if breaks is None:
+        return None
+    rows, joined, count = breaks.rows, breaks.joined[:, 0], breaks.rows.measures.shape[1]
+    scores, is_silent = network.scores(rows), np.isnan(joined)
+    wanted, weights = np.where(is_silent, scores[:, 0] > 0, joined == 1), np.where(is_silent, SILENT_WEIGHT, 1)
     usual = network.arrays["usual"][-count:] / ACTIVATION_STEPS
     sharpness = float(rows.by_language(network.sharpness).mean())
-    found = _sparse_fit((rows.measures - usual).astype(np.float64), scores[:, 0].astype(np.float64), wanted, weights)
+    table, offsets = (rows.measures - usual).astype(np.float64), scores[:, 0].astype(np.float64)
+    found, evidence = _sparse_fit(table, offsets, wanted, weights)
+    if evidence < _LEAST_EVIDENCE + _EVIDENCE_A_CORRECTION * (wanted != (offsets > 0)).sum():
+        return None
     return _with_unit(network, found / sharpness, float(-usual @ found) / sharpness)
 
 
-def _sparse_fit(table: Table, offsets: Table, wanted: NDArray[np.bool_], weights: Table) -> Table:
-    """The coefficients are a positive part less a negative one, which makes their L1 penalty smooth."""
+def _sparse_fit(table: Table, offsets: Table, wanted: NDArray[np.bool_], weights: Table) -> tuple[Table, float]:
+    """The coefficients, and how far they lower the loss.
+
+    Each is a positive part less a negative one, which makes their L1 penalty smooth.
+    """
     signed = np.hstack((table, -table))
 
     def loss(parts: Table) -> tuple[float, Table]:
@@ -49,9 +60,8 @@ def _sparse_fit(table: Table, offsets: Table, wanted: NDArray[np.bool_], weights
         return value, signed.T @ (weights * (expit(log_odds) - wanted)) + _SPARSENESS
 
     start = np.zeros(signed.shape[1])
-    parts = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[(0, None)] * len(start)).x
-    coefficients: Table = np.subtract(*np.split(parts, 2))
-    return coefficients
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[(0, None)] * len(start))
+    return np.subtract(*np.split(best.x, 2)), loss(start)[0] - best.fun
 
 
 def _with_unit(network: Network, coefficients: Table, bias: float) -> Network:

@@ -6,6 +6,8 @@ forgetting what the few new labels do not cover.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from random import Random
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,11 +22,17 @@ from danraku.models.key_features import key_rows
 from danraku.models.lines import CLOSING, LIST, PROSE, QUOTE, SIGNATURE, UNSETTLED, ZONE_COUNT, Lines
 from danraku.models.network import Floats, Network, Rows, sigmoid, softmax
 from danraku.models.zone_features import zone_rows
+from danraku.training.dressing import split_further
 from danraku.training.labels import Example
 
 _ZONE_NUMBERS = {zone: number for number, zone in enumerate(ZONES)}
 _MOST_LINES_OF_WEIGHT = 80
 """One pasted log must not outweigh a hundred ordinary mails."""
+_JOINED = {"join": 1, "keep": 0}
+_JOINED_BY_SHIFT = np.array([1, 0.99, 0.97, 0.9, 0.65, 0.4, 0.2, 0.08, 0.02, 0], np.float32)
+_EVEN_SHIFT, _LOG_ODDS_A_GRADE, _GRADE_WEIGHT = 5, 0.9, 0.15
+_UNGRADED_WEIGHT = np.float32(0.5)
+"""Most such breaks are in written mail, where they are easier than in real mail."""
 
 
 @dataclass(slots=True)
@@ -57,18 +65,55 @@ def zone_lesson(examples: Sequence[Example], teacher: Network | None = None) -> 
     return Lesson(rows, gradient)
 
 
-def break_lesson(examples: Sequence[Example], zone_network: Network, teacher: Network | None = None) -> Lesson | None:
+class LabelledBreaks(NamedTuple):
+    rows: Rows
+    joined: Floats
+    """A column of 1 for `join`, 0 for `keep`, and NaN where there is no label."""
+    shifts: Floats
+    """Likewise, of the grades from 0 to 9."""
+
+
+def labelled_breaks(examples: Sequence[Example], zone_network: Network) -> LabelledBreaks | None:
     lines = Lines([document_of(example.message) for example in examples])
     shares = softmax(zone_network.scores(zone_rows(lines)))
     labelled = _labelled_zones(lines, examples)
     found = find_breaks(lines, np.where(labelled == UNSETTLED, choose_zones(lines, shares), labelled))
     if not len(found.after):
         return None
-    places = zip(lines.message[found.after].tolist(), lines.number[found.after].tolist(), strict=True)
-    verdicts = np.array([examples[message].label.get("breaks", {}).get(line, "") for message, line in places], "U4")
-    rows, wanted = break_features(lines, found, shares).rows(), (verdicts == "join").astype(np.float32)[:, None]
+    labels = [examples[message].label for message in lines.message[found.after].tolist()]
+    values = [
+        (_JOINED.get(label.get("breaks", {}).get(line, ""), np.nan), label.get("shifts", {}).get(line, np.nan))
+        for label, line in zip(labels, lines.number[found.after].tolist(), strict=True)
+    ]
+    return LabelledBreaks(break_features(lines, found, shares).rows(), *np.hsplit(np.array(values, np.float32), 2))
+
+
+def break_lesson(examples: Sequence[Example], zone_network: Network, teacher: Network | None = None) -> Lesson | None:
+    if not (breaks := labelled_breaks(examples, zone_network)):
+        return None
+    rows, joined, _ = breaks
     taught = sigmoid(teacher.scores(rows)) if teacher else None
-    return Lesson(rows, lambda scores: _slope(sigmoid(scores), wanted, verdicts != "", taught))
+    return Lesson(rows, lambda scores: _slope(sigmoid(scores), joined, ~np.isnan(joined[:, 0]), taught))
+
+
+def shift_lesson(examples: Sequence[Example], zone_network: Network, random: Random) -> Lesson | None:
+    """Learns from the grades too. A verdict alone is soon learnt by heart, and a grade tells how near a call it was."""
+    if not (breaks := labelled_breaks([split_further(example, random) for example in examples], zone_network)):
+        return None
+    rows, joined, shifts = breaks
+    is_graded = ~np.isnan(shifts)
+    wanted = np.where(is_graded, (joined + _JOINED_BY_SHIFT[np.nan_to_num(shifts).astype(np.intp)]) / 2, joined)
+    weights = np.where(is_graded, np.float32(1), _UNGRADED_WEIGHT)
+
+    def gradient(scores: Floats) -> Floats:
+        by_verdict, by_grade = (
+            sigmoid(scores) - wanted,
+            (scores - _LOG_ODDS_A_GRADE * (_EVEN_SHIFT - shifts)).clip(-2, 2),
+        )
+        slope: Floats = weights * (np.nan_to_num(by_verdict) + _GRADE_WEIGHT * np.nan_to_num(by_grade))
+        return slope
+
+    return Lesson(rows, gradient)
 
 
 def key_lesson(examples: Sequence[Example], normalizer: Normalizer) -> Lesson | None:

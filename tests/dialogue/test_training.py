@@ -1,10 +1,17 @@
+import numpy as np
+
 from danraku.knowledge.dialogue import Answer, Question, ThreadReading, read_threads
+from danraku.knowledge.dialogue.turns import turns_of
 from danraku.knowledge.posts import build_threads
-from danraku.models.dialogue.model import DialogueModel
+from danraku.mail.message import Message
+from danraku.models.dialogue.model import DialogueModel, shipped_model
+from danraku.models.dialogue.purposes import PURPOSES, purpose_table, sentences_of
 from danraku.training.corpus import OWN_LABELS, records_of
 from danraku.training.dialogue import fitting
 from danraku.training.dialogue.data import Thread
+from danraku.training.dialogue.purposes import UNKNOWN, labelled_purposes
 from danraku.training.dialogue.scoring import score_groups
+from danraku.training.labels import Example
 from danraku.training.written import read_written
 
 
@@ -31,6 +38,26 @@ def test_a_fitted_model_learns_its_labels_and_survives_saving(tmp_path, monkeypa
     readings = read_threads(posts, DialogueModel.load(tmp_path / "dialogue.npz"))
     assert readings == read_threads(posts, model)
     assert score_groups(threads, readings)["Japanese, all"]["act_accuracy"].value > 0.8
+
+
+def test_a_sentence_has_the_purpose_of_the_line_on_which_it_ends():
+    (record,) = records_of([Example(Message("I run version 2 and\nit stops at once.\nHow can I start it?\n"), {}, "")])
+    (turn,) = turns_of(build_threads([record])[0]).values()
+    found = labelled_purposes(record, {"purposes": {1: "B", 2: "S", 3: "Q"}}, turn)
+    assert [PURPOSES[each] for each in found] == ["S", "Q"]
+    assert labelled_purposes(record, {}, turn).tolist() == [UNKNOWN] * 2
+
+
+def test_the_shipped_network_tells_what_sentences_do():
+    texts = {
+        "S": "保存すると落ちてしまいます。",
+        "A": "設定ファイルを消してみてください。",
+        "F": "修正してコミットしました。",
+    }
+    records = records_of([Example(Message(f"{text}\n", id=name), {}, "") for name, text in texts.items()])
+    turns = [turns_of(build_threads([record])[0])[0] for record in records]
+    table = purpose_table(shipped_model().purposes, sentences_of(turns, np.array([0, 3, 3])))
+    assert [PURPOSES[each] for each in table[:, : len(PURPOSES)].argmax(axis=1)] == list(texts)
 
 
 def test_a_missed_question_counts_as_one_with_no_best_answer():

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.filters.mails import record_of, zone_of
 
 OUTLOOK = """
@@ -70,6 +72,11 @@ def test_pgp_armour_is_left_out():
         "-----BEGIN PGP SIGNATURE-----\n\niQEzBAEBCAAdFiEE\n=abcd\n-----END PGP SIGNATURE-----\n"
     )
     assert record["text"] == "The mirror is two days behind."
+
+
+@pytest.mark.parametrize("line", ["p->next is null after the call.", "a=>b にすると直りました。"])
+def test_an_arrow_is_no_quote_mark(line):
+    assert line in record_of(f"> Does it still crash?\n\n{line}\n", reply=True)["text"]
 
 
 def test_a_quoted_header_does_not_make_the_whole_quote_an_attribution():

@@ -63,3 +63,8 @@ def test_a_habit_of_layout_is_learnt_and_survives_more_training(tmp_path):
     assert share_kept(shipped) < 0.3
     assert share_kept(model) > 0.7
     assert share_kept(adapting.adapt(model, learn[:30]).model) > 0.7
+    assert share_kept(adapting.adapt(shipped, learn[:40]).model) > 0.5
+
+
+def test_labels_that_agree_with_the_model_show_no_habit():
+    assert with_layout_habits(TextModel.load(), written()[:300]) is None

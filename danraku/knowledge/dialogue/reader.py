@@ -10,6 +10,7 @@ from danraku.models.dialogue.context import act_rows
 from danraku.models.dialogue.forest import Forest
 from danraku.models.dialogue.model import DialogueModel, shipped_model
 from danraku.models.dialogue.outline import Outline
+from danraku.models.dialogue.purposes import Purposes, purpose_table, sentences_of
 from danraku.models.dialogue.replies import answer_rows, best_chances, follow_up_rows, settling_rows
 from danraku.models.dialogue.turn import ACTS, Turn
 from danraku.models.dialogue.wording import Wording
@@ -31,7 +32,9 @@ def read_thread(posts: Sequence[Post]) -> ThreadReading:
 def outline_of(forest: Forest, model: DialogueModel) -> Outline:
     wording = Wording(forest.turns, forest.parent)
     scores = model.wording.scores(wording)
-    return Outline(forest, wording, scores, model.acts.probabilities(act_rows(forest, wording, scores)))
+    purposes = Purposes(purpose_table(model.purposes, sentences_of(forest.turns, wording.roles)))
+    shares = model.acts.probabilities(act_rows(forest, wording, scores, purposes))
+    return Outline(forest, wording, scores, purposes, shares)
 
 
 def _read(batch: Sequence[tuple[ThreadReading, dict[int, Turn]]], model: DialogueModel) -> None:

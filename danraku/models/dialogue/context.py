@@ -3,15 +3,16 @@
 import numpy as np
 
 from danraku.models.dialogue.forest import NONE, Forest, most, most_before, pick, scaled
+from danraku.models.dialogue.purposes import Purposes
 from danraku.models.dialogue.turn import ACTS, ANSWER, CLARIFY, OTHER, QUESTION, SOLVED, Turn
 from danraku.models.dialogue.wording import BEST, OPENS, Wording
 from danraku.models.network import Floats, softmax, stack_measures
 
-_SHARPNESS = 2.8
-"""Turns the margins of the wording model into about the right probabilities."""
+_SHARPNESS, _SENTENCES_WEIGHT = 1.8, 0.4
+"""They turn the wording model's margins and the sentences' scores into about the right probabilities."""
 
 
-def act_rows(forest: Forest, wording: Wording, scores: Floats) -> Floats:
+def act_rows(forest: Forest, wording: Wording, scores: Floats, purposes: Purposes) -> Floats:
     margins = scores[:, : len(ACTS)]
     opens = scores[:, [OPENS]]
     is_first = forest.parent == NONE
@@ -22,8 +23,9 @@ def act_rows(forest: Forest, wording: Wording, scores: Floats) -> Floats:
             2 * np.where(is_first, 0, scores[:, BEST]),
             2 * pick(opens, np.where(is_first, NONE, forest.first)),
             wording.cues,
+            purposes.table,
             form_measures(forest),
-            _context_measures(forest, softmax(_SHARPNESS * margins)),
+            _context_measures(forest, softmax(_SHARPNESS * margins + _SENTENCES_WEIGHT * purposes.act_scores)),
         ]
     )
 

@@ -9,12 +9,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from danraku.models.arrays import Indices, neighbours_in
+from danraku.models.arrays import Flags, Indices, neighbours_in
 from danraku.models.dialogue.turn import Turn
 from danraku.models.network import Floats
 
 NONE = -1
-Flags = NDArray[np.bool_]
 
 
 class Forest:

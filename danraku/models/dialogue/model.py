@@ -7,8 +7,9 @@ from typing import Final
 
 from danraku.models.dialogue.judge import Judge, Linear
 from danraku.models.dialogue.wording import WordingModel
+from danraku.models.network import Network
 from danraku.models.trees import Trees
-from danraku.models.weights import SHIPPED, load_arrays, save_arrays
+from danraku.models.weights import SHIPPED, load_arrays, part_of, save_arrays
 
 PATH: Final = SHIPPED / "dialogue.npz"
 
@@ -16,6 +17,8 @@ PATH: Final = SHIPPED / "dialogue.npz"
 @dataclass(frozen=True)
 class DialogueModel:
     wording: WordingModel
+    purposes: Network
+    """From `purposes.sentences_of`."""
     acts: Judge
     """From `context.act_rows`: the probability of each act."""
     answers: Linear
@@ -30,6 +33,7 @@ class DialogueModel:
         arrays = load_arrays(path)
         return cls(
             WordingModel(*(arrays[field.name] for field in fields(WordingModel))),
+            Network(part_of(arrays, "purposes.")),
             Judge(Linear(arrays["acts"]), Trees.from_arrays(arrays, "acts.")),
             Linear(arrays["answers"]),
             Linear(arrays["supersedes"]),
@@ -43,7 +47,8 @@ class DialogueModel:
             "supersedes": self.supersedes.weights,
             "settles": self.settles.weights,
         }
-        save_arrays(path, vars(self.wording) | linear | self.acts.trees.to_arrays("acts."), compress=False)
+        purposes = {f"purposes.{name}": array for name, array in self.purposes.arrays.items()}
+        save_arrays(path, vars(self.wording) | purposes | linear | self.acts.trees.to_arrays("acts."), compress=False)
 
 
 @cache

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from danraku.models.arrays import Indices
-from danraku.models.dialogue.forest import NONE, Flags, Forest, most
+from danraku.models.arrays import Flags, Indices
+from danraku.models.dialogue.forest import NONE, Forest, most
+from danraku.models.dialogue.purposes import Purposes
 from danraku.models.dialogue.turn import ANSWER, CLARIFY, FAILED, QUESTION, SOLVED
 from danraku.models.dialogue.wording import Wording
 from danraku.models.network import Floats
@@ -20,9 +21,9 @@ _MAY_ANSWER = 0.15
 
 
 class Outline:
-    def __init__(self, forest: Forest, wording: Wording, scores: Floats, shares: Floats) -> None:
+    def __init__(self, forest: Forest, wording: Wording, scores: Floats, purposes: Purposes, shares: Floats) -> None:
         """`scores` are the wording model's, and `shares` the probabilities of the acts."""
-        self.forest, self.wording, self.scores, self.shares = forest, wording, scores, shares
+        self.forest, self.wording, self.scores, self.purposes, self.shares = forest, wording, scores, purposes, shares
         is_first = forest.parent == NONE
         self.has_text: Flags = np.array([turn.characters > 0 for turn in forest.turns])
         is_answered = most(shares[:, [ANSWER]], forest.parent, ~forest.is_by(forest.parent))[:, 0] > _CLEAR_ANSWER

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from danraku.models.arrays import Flags
 from danraku.models.dialogue.context import form_measures
-from danraku.models.dialogue.forest import NONE, Flags, most, most_before, pick, scaled
+from danraku.models.dialogue.forest import NONE, most, most_before, pick, scaled
 from danraku.models.dialogue.outline import Outline
 from danraku.models.dialogue.turn import ANSWER, DETAIL, FAILED, OTHER, QUESTION, SOLVED
 from danraku.models.dialogue.wording import BEST, OWN_BEST, cue_columns
@@ -85,6 +86,7 @@ def answer_rows(outline: Outline, supersedes: Floats) -> Floats:
             np.log(shares[:, [ANSWER, SOLVED]] + 0.01) / 2,
             2 * outline.scores[:, [BEST, ANSWER]],
             outline.wording.cues,
+            outline.purposes.overall,
             form,
             standing[:, 1:],
             before,

@@ -26,6 +26,8 @@ OPENS, BEST, OWN_BEST = range(len(ACTS), SCORES)
 _BAG_WEIGHTS = np.array([1, 0.35, 0.3, 0.3, 0.3, 0.4, 0.4, 0.4, 1], np.float32)
 _BAGS = len(_BAG_WEIGHTS)
 _ENDING_UNITS = 9
+ROLES: Final = 5
+"""A first post; or a reply by the asker or another, to the asker or another."""
 
 
 class Wording:
@@ -33,6 +35,7 @@ class Wording:
 
     def __init__(self, turns: Sequence[Turn], parents: Indices) -> None:
         posts = np.arange(len(turns))
+        self.roles = _roles(turns, parents)
         sentences = [turn.sentences or [""] for turn in turns]
         topics = [
             turn.topic if turn.parent is None or turn.topic != turns[parent].topic else ""
@@ -63,7 +66,7 @@ class Wording:
             *(grams_of(lines, posts) for lines in single_lines),
             (author, units.edge(units.start[:total], units.end[:total], _ENDING_UNITS, 0, backwards=True)),
             (cued, cue.astype(np.uint32)),
-            (posts, _roles(turns, parents)),
+            (posts, self.roles),
         ]
         items = [
             ((post * _BAGS + bag) << 32 | mix(hashes, np.full(1, bag, np.uint32))).ravel()

@@ -13,14 +13,14 @@ from danraku.models.equivalence.network import network_scores
 from danraku.models.equivalence.relations import BRIEFER, DETAILED, EQUIVALENT, MIRRORED, OTHER, Sentence
 from danraku.models.equivalence.sentence import Analysis
 from danraku.models.trees import Trees, softmax
-from danraku.models.weights import SHIPPED, Arrays, load_arrays
+from danraku.models.weights import SHIPPED, Arrays, load_arrays, part_of
 
 PATH: Final = SHIPPED / "equivalence.npz"
 
 Table = NDArray[np.float64]
 
-# With calibrated probabilities, F1 is highest at a threshold of half that F1.
-EQUIVALENT_FROM: Final = 0.35
+# With calibrated probabilities, F1 is highest at a threshold of about half that F1.
+EQUIVALENT_FROM: Final = 0.32
 _RELATED_FROM: Final = 0.25
 _SAME_LOG_ODDS: Final = 6.0
 # However alike the rest is, sentences that contradict each other must never be folded into one.
@@ -38,7 +38,7 @@ class Model:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        stacked = {name.removeprefix("network."): part for name, part in arrays.items() if name.startswith("network.")}
+        stacked = part_of(arrays, "network.")
         networks = [dict(zip(stacked, parts, strict=True)) for parts in zip(*stacked.values(), strict=True)]
         return cls(networks, Trees.from_arrays(arrays, "trees."), arrays["calibration"])
 

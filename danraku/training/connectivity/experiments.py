@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from typing import Final, Literal, NamedTuple, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import hstack
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
+from danraku.models.arrays import Flags
 from danraku.models.connectivity.features import FAMILIES, FeatureSet
 from danraku.models.connectivity.linear import Learner
 from danraku.training.connectivity.learners import classifier
 from danraku.training.connectivity.samples import Sample
 
-Flags = NDArray[np.bool_]
 Experiment = Literal["1-1", "1-2", "2"]
 """1-1 learns and tests beside key sentences; 1-2 tests there but learns from all breaks; 2 uses all for both."""
 EXPERIMENTS: Final[tuple[Experiment, ...]] = get_args(Experiment)

@@ -8,13 +8,14 @@ from danraku.knowledge.dialogue import read_threads
 from danraku.knowledge.dialogue.reader import outline_of
 from danraku.models.dialogue.model import PATH, DialogueModel
 from danraku.training.dialogue.data import labelled_threads
-from danraku.training.dialogue.fitting import UNKNOWN, Lessons, fit
+from danraku.training.dialogue.fitting import Lessons, fit
+from danraku.training.dialogue.purposes import UNKNOWN
 from danraku.training.dialogue.scoring import Report, best_is_right, score_groups
 from danraku.training.scoring import calibration_error
 
 
 def build(corpus: Path) -> None:
-    """Rebuilds the shipped weights from the train and dev splits: about a minute and a half of CPU."""
+    """Rebuilds the shipped weights from the train and dev splits."""
     fit(Lessons([thread for thread in labelled_threads(corpus) if thread.split != "test"])).save(PATH)
 
 

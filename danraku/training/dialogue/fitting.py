@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any, TypeVar
 from zlib import crc32
 
@@ -18,18 +19,20 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from danraku.knowledge.dialogue.turns import turns_of
-from danraku.models.arrays import Indices
+from danraku.models.arrays import Flags, Indices
 from danraku.models.dialogue.context import act_rows
-from danraku.models.dialogue.forest import NONE, Flags, Forest
+from danraku.models.dialogue.forest import NONE, Forest
 from danraku.models.dialogue.judge import Judge, Linear, on_grid
 from danraku.models.dialogue.model import DialogueModel
 from danraku.models.dialogue.outline import Outline
+from danraku.models.dialogue.purposes import Purposes, purpose_table, sentences_of
 from danraku.models.dialogue.replies import answer_rows, follow_up_rows, settling_rows
-from danraku.models.dialogue.turn import ACTS, QUESTION
+from danraku.models.dialogue.turn import ACTS, QUESTION, Turn
 from danraku.models.dialogue.wording import Wording, WordingModel
-from danraku.models.network import Floats
+from danraku.models.network import Floats, Network
 from danraku.models.units import Hashes
 from danraku.training.dialogue.data import Thread, follow_ups, next_questions
+from danraku.training.dialogue.purposes import UNKNOWN, fit_purposes, labelled_purposes
 from danraku.training.trees import fit_trees
 
 Model = TypeVar("Model")
@@ -37,8 +40,7 @@ Model = TypeVar("Model")
 _FOLDS = 5
 _FEWEST_THREADS = 3
 _MOST_FEATURES = 240_000
-UNKNOWN = -1
-_RANKER_DECAY = 5
+_RANKER_DECAY = 15
 _TREES = {"learning_rate": 0.08, "max_depth": 4, "max_features": 0.15, "min_samples_leaf": 30, "l2_regularization": 5}
 
 
@@ -53,7 +55,9 @@ class Lessons:
         labels = [thread.labels[position] for thread, position in places]
         self.threads = [thread for thread, _ in places]
         self.names = [label["message_id"] for label in labels]
-        self.senders = [thread.posts[position].record["from"]["name"] or "" for thread, position in places]
+        records = [thread.posts[position].record for thread, position in places]
+        self.senders = [record["from"]["name"] or "" for record in records]
+        self.purposes = list(map(labelled_purposes, records, labels, self.forest.turns))
         self.acts = np.array([ACTS.index(label["act"]) if "act" in label else UNKNOWN for label in labels])
         openers = [labels[first] for first in self.forest.first]
         self.is_ranked = np.array(["best_answer" in opener for opener in openers]) & (self.forest.parent != NONE)
@@ -71,21 +75,23 @@ def _weight(thread: Thread) -> float:
 
 def fit(lessons: Lessons) -> DialogueModel:
     forest, wording, acts = lessons.forest, lessons.wording, lessons.acts
-    wording_model, scores = _fit_wording(lessons)
-    rows = act_rows(forest, wording, scores)
+    nameless = _nameless(lessons)
+    wording_model, scores = _fit_wording(lessons, nameless)
+    network, purposes = _fit_purposes(lessons, nameless)
+    rows = act_rows(forest, wording, scores, purposes)
     act_judge, shares = _cross_fit(
         lessons,
         lambda seen: _fit_judge(*(each[seen & (acts != UNKNOWN)] for each in (rows, acts, lessons.weights))),
         lambda judge, unseen: judge.probabilities(rows[unseen]),
     )
-    outline = Outline(forest, wording, scores, shares)
+    outline = Outline(forest, wording, scores, purposes, shares)
     supersedes = _fit_supersedes(lessons, outline)
     replies = answer_rows(outline, supersedes.probabilities(follow_up_rows(outline)))
     ranked = lessons.is_ranked & (outline.asked == forest.first) & outline.has_text
     # A thread whose best answer lies under another question says nothing about the replies that remain.
     ranked &= np.bincount(forest.first, lessons.is_best & ~ranked)[forest.first] == 0
     ranker = _fit_ranker(replies[ranked], lessons.is_best[ranked], forest.first[ranked])
-    return DialogueModel(wording_model, act_judge, ranker, supersedes, _fit_settles(lessons, outline))
+    return DialogueModel(wording_model, network, act_judge, ranker, supersedes, _fit_settles(lessons, outline))
 
 
 def _cross_fit(
@@ -97,8 +103,20 @@ def _cross_fit(
     return fit_on(np.ones(len(lessons.fold), np.bool_)), predictions
 
 
-def _fit_wording(lessons: Lessons) -> tuple[WordingModel, Floats]:
-    vocabulary = _vocabulary(lessons)
+def _fit_purposes(lessons: Lessons, nameless: Sequence[Turn]) -> tuple[Network, Purposes]:
+    turns, roles = lessons.forest.turns, lessons.wording.roles
+
+    def predict(network: Network, unseen: Flags) -> Floats:
+        return purpose_table(network, sentences_of(list(compress(turns, unseen)), roles[unseen]))
+
+    network, table = _cross_fit(
+        lessons, lambda seen: fit_purposes(nameless, roles, lessons.purposes, lessons.acts, seen.nonzero()[0]), predict
+    )
+    return network, Purposes(table)
+
+
+def _fit_wording(lessons: Lessons, nameless: Sequence[Turn]) -> tuple[WordingModel, Floats]:
+    vocabulary = _vocabulary(lessons, nameless)
     counts, columns, bag_weights = lessons.wording.known(vocabulary)
     ends = np.concatenate(([0], np.cumsum(counts.sum(axis=1))))
     values = np.repeat(bag_weights.ravel(), counts.ravel()).astype(np.float64)
@@ -126,13 +144,13 @@ def _fit_wording(lessons: Lessons) -> tuple[WordingModel, Floats]:
     return WordingModel(vocabulary, rounded, scales.astype(np.float32), biases.astype(np.float32)), scores
 
 
-def _vocabulary(lessons: Lessons) -> Hashes:
-    """The features that several threads hold, less those that need a regular's name."""
+def _nameless(lessons: Lessons) -> list[Turn]:
+    """The turns without the regulars' names, which say nothing on another list."""
     regulars = [name for name, posts in Counter(lessons.senders).items() if name and posts >= _FEWEST_THREADS]
     whole = "|".join(map(re.escape, sorted(regulars, key=len, reverse=True)))
     parts = "|".join(sorted({part for name in regulars for part in re.findall(r"\b[A-Z][a-z]{2,}\b", name)}))
     naming = re.compile(rf"(?:{whole})(?= ?(?:さん|氏|様|です))|\b(?:{parts})\b")
-    nameless = [
+    return [
         replace(
             turn,
             sentences=[naming.sub("\ue000", sentence) for sentence in turn.sentences],
@@ -141,6 +159,10 @@ def _vocabulary(lessons: Lessons) -> Hashes:
         )
         for turn in lessons.forest.turns
     ]
+
+
+def _vocabulary(lessons: Lessons, nameless: Sequence[Turn]) -> Hashes:
+    """The features that several threads hold."""
     wording = Wording(nameless, lessons.forest.parent)
     by_thread = np.sort(wording.hashes.astype(np.int64) << 24 | lessons.forest.first[wording.post])
     hashes, threads = np.unique(by_thread[np.diff(by_thread, prepend=-1) != 0] >> 24, return_counts=True)

@@ -20,7 +20,7 @@ from danraku.training.equivalence.edits import edited_pairs
 from danraku.training.labels import Example
 from danraku.training.splits import split_of
 
-Source = Literal["given", "own", "english", "written", "edited", "jsts"]
+Source = Literal["given", "own", "mined", "english", "written", "edited", "jsts"]
 
 _WRITTEN_MARKS: Final[dict[str, Relation]] = {"=": "equivalent", "+": "detailed", "!": "other"}
 _EDITED_SENTENCES: Final = 1900
@@ -43,21 +43,28 @@ class Pair:
     @property
     def held_out(self) -> bool:
         """Whether a sentence comes from a test thread."""
-        return self.source in ("given", "own", "english") and "test" in map(split_of, self.threads)
+        return self.source in ("given", "own", "mined", "english") and "test" in map(split_of, self.threads)
 
 
-def mail_pairs(corpus: Path, name: ArchiveName) -> list[Pair]:
-    """The pairs that come with the corpus (it has only Japanese ones), then this project's."""
+def mail_pairs(corpus: Path, name: ArchiveName, *, mined: bool = False) -> list[Pair]:
+    """The pairs that come with the corpus (it has only Japanese ones), then this project's.
+
+    The `mined` ones are many, and too many for the paper's kernels.
+    """
     examples = {example.label["message_id"]: example for example in archive(corpus, name)}
     japanese = name == "ja-sakura"
     file = f"{name[:2]}-sentence-pairs.jsonl"
     pairs = [_mail_pair(row, "given", examples) for row in _rows(corpus / "labels" / file)] if japanese else []
-    for row in _rows(OWN_LABELS / file):
-        for side in "ab":
-            start, end = row[f"{side}_range"]
-            lines = examples[row[f"{side}_message"]].message.body[start:end].split("\n")
-            row[side] = ("" if japanese else " ").join(map(str.strip, lines))
-        pairs.append(_mail_pair(row, "own" if japanese else "english", examples))
+    files: dict[Source, str] = {"own" if japanese else "english": file}
+    if mined and japanese:
+        files["mined"] = "ja-mined-sentence-pairs.jsonl"
+    for source, file in files.items():
+        for row in _rows(OWN_LABELS / file):
+            for side in "ab":
+                start, end = row[f"{side}_range"]
+                lines = examples[row[f"{side}_message"]].message.body[start:end].split("\n")
+                row[side] = ("" if japanese else " ").join(map(str.strip, lines))
+            pairs.append(_mail_pair(row, source, examples))
     return pairs
 
 

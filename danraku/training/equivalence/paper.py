@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
+from danraku.models.arrays import Flags, Indices
 from danraku.models.equivalence.paper import (
     BANDS,
     BASELINE_COSINE,
@@ -32,8 +33,6 @@ from danraku.models.equivalence.relations import Method, Sentence
 from danraku.models.weights import Arrays, save_arrays
 from danraku.training.equivalence.pairs import Pair, folds, mail_pairs
 
-Flags = NDArray[np.bool_]
-Indices = NDArray[np.intp]
 Families = tuple[str, ...]
 Selection = dict[Route, Families]
 
