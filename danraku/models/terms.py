@@ -49,18 +49,28 @@ def normalised(text: str) -> str:
 def words_in(text: str) -> tuple[Word, ...]:
     """Of normalised text, in order. Symbols are dropped, so `sakura.ini` is two neighbouring words."""
     runs = _RUN.findall(text)
-    unspaced = "/".join([japanese for japanese, _ in runs if japanese])
-    tokens = iter(get_tokenizer().tokens(unspaced) if unspaced else ())
-    words = []
+    cut = _cut_runs([japanese for japanese, _ in runs if japanese])
+    words: list[Word] = []
     for japanese, other in runs:
-        if not japanese:
-            words.append(_spaced_word(other[:_LONGEST_WORD]))
-            continue
-        for token in tokens:
-            if token.surface == "/":
-                break
-            words.append(_japanese_word(token))
+        words += next(cut) if japanese else [_spaced_word(other[:_LONGEST_WORD])]
     return tuple(words)
+
+
+def _cut_runs(runs: Sequence[str]) -> Iterator[list[Word]]:
+    """The words of each run of Japanese. One call of the tokeniser serves them all."""
+    words: list[Word] = []
+    for token in get_tokenizer().tokens("/".join(runs)):
+        if "/" not in token.surface:
+            words.append(_japanese_word(token))
+            continue
+        # The tokeniser takes 々 for a sign, and may join it to the slashes beside it.
+        for place, piece in enumerate(token.surface.split("/")):
+            if place:
+                yield words
+                words = []
+            if piece:
+                words.append(_japanese_word(token._replace(surface=piece, base=piece)))
+    yield words
 
 
 @lru_cache(maxsize=1 << 15)

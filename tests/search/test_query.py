@@ -28,6 +28,7 @@ def test_spellings_of_a_word_are_one_term(spellings):
         ("アップロード", "㈱のｱｯﾌﾟﾛｰﾄﾞが遅い", ["ｱｯﾌﾟﾛｰﾄﾞ"]),
         ("ファイルサーバ", "ファイルサーバーとサーバ", ["ファイルサーバー", "サーバ"]),
         ("印刷が止まる", "印刷は止まりません", ["印刷", "止まり"]),
+        ("設定", "後々 %HOME% の設定を、高々10個", ["設定"]),
         ("the file name", "Call getFileName for the files.", ["getFileName", "files"]),
     ],
 )
@@ -35,7 +36,12 @@ def test_the_words_of_a_question_are_marked(question, text, marked):
     assert [text[start:end] for start, end in Query(question).spans(text)] == marked
 
 
-_TEXT = st.text(st.characters() | st.sampled_from("アップロードｶﾞﾟ\u3099ー会議/ a+#ß㌀\0"), max_size=40)
+def test_a_repetition_mark_at_the_end_of_a_run_leaves_the_words_in_order():
+    text = "後々 GPL の話、元々 sourceforge に登録"
+    assert "".join(word.surface for word in words_in(text)) == "後々GPLの話元々sourceforgeに登録"
+
+
+_TEXT = st.text(st.characters() | st.sampled_from("アップロードｶﾞﾟ\u3099ー会議々〆/ a+#ß㌀\0"), max_size=40)
 
 
 @settings(max_examples=200, deadline=None)
