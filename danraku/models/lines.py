@@ -93,7 +93,8 @@ class Lines:
         """For each row, whether it opens with a quote mark of any kind, `name>` included."""
         units = self.units
         has_mark: Flags = _QUOTE_MARKS.take(units.character[units.start])
-        angles = np.flatnonzero((units.character == ord(">")) & ~_ARROW_SHAFTS.take(previous(units.character)))
+        angles = np.flatnonzero(units.character == ord(">"))
+        angles = angles[~_ARROW_SHAFTS.take(units.character[angles - 1])]
         line = units.line[angles]
         has_mark[line[angles - units.start[line] <= _LONGEST_NAME]] = True
         return has_mark | self.may_be_remainder
