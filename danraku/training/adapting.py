@@ -74,7 +74,8 @@ def adapt(model: TextModel, examples: Sequence[Example]) -> Adaptation:
         if labelled := _confirmed(start, part, learn):
             others = [example for example in learn if not example.label.get(part)]
             anchors = random.sample(others, min(len(others), _UNLABELLED_PER_LABELLED * len(labelled)))
-            if habits := part == "breaks" and with_layout_habits(model, fitting.having(part, learn)):
+            habits = with_layout_habits(model, fitting.having(part, learn)) if part == "breaks" else None
+            if habits:
                 model = dataclasses.replace(model, breaks=habits)
             candidates = [_tuned(model, part, labelled, anchors, pace) for pace in _PACES]
             said, whole = fitting.having(part, check), _confirmed(start, part, check)

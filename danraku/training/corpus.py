@@ -73,7 +73,8 @@ def formulas() -> list[Example]:
 def _with_line_labels(name: str, examples: list[Example]) -> list[Example]:
     labels = read_labels(OWN_LABELS / "lines" / f"{name}.jsonl")
     for example in examples:
-        example.label.update(labels.get(example.label["message_id"], example.label))
+        if more := labels.get(example.label["message_id"]):
+            example.label.update(more)
     return examples
 
 

@@ -93,7 +93,10 @@ def _fit_mean(
     calibrating: Container[str],
     ready: Sequence[Network] = (),
 ) -> Network:
-    """Each member leaves out another slice of the `calibrating` threads and is calibrated there, so none is wasted."""
+    """Each member leaves out another slice of the `calibrating` threads and is calibrated there, so none is wasted.
+
+    Those that are `ready` join the mean as they are.
+    """
     members = list(ready)
     for number, recipe in enumerate(recipes):
         seen, check = [], None

@@ -25,7 +25,7 @@ SILENT_WEIGHT = 3
 """A verdict that was left as it was stands also for the mail that needed no correction at all."""
 _SPARSENESS = 5
 _LEAST_EVIDENCE, _EVIDENCE_A_CORRECTION = 5, 0.25
-"""In penalised log likelihood. Corrections of a habit gave about 0.8 each, and those of ordinary errors up to 0.22."""
+"""In penalised log likelihood. Corrections of a habit mostly give 0.5 to 1 each, and others less than 0.25."""
 _LIFT = 100
 """Keeps the new unit above zero, where it is linear."""
 
