@@ -68,14 +68,11 @@ def fit_text_model(real: Sequence[Example], others: Sequence[Example], wardrobe:
     # Breaks are learnt beside zones that are as doubtful as those of unseen mail: from the other half's network.
     halves = [[example for example in everything if _slice(example) % 2 == side] for side in (0, 1)]
     doubtful = [fit_network(ZONES, [(having("zones", half), zone_lesson)], wardrobe) for half in reversed(halves)]
-    courses = [(having("breaks", half), _with_zones(other)) for half, other in zip(halves, doubtful, strict=True)]
-    shift_courses = [
-        (
-            [each for each in half if each.label.get("breaks") or each.label.get("shifts")],
-            partial(shift_lesson, zone_network=other, random=Random(0)),
-        )
-        for half, other in zip(halves, doubtful, strict=True)
-    ]
+    courses, shift_courses = [], []
+    for half, other in zip(halves, doubtful, strict=True):
+        courses.append((having("breaks", half), partial(break_lesson, zone_network=other)))
+        with_places = [each for each in half if each.label.get("breaks") or each.label.get("shifts")]
+        shift_courses.append((with_places, partial(shift_lesson, zone_network=other, random=Random(0))))
     # The grades keep these members' probabilities true, so they need no threads held back.
     graded = [fit_network(each, shift_courses, wardrobe, seed=_SLICES + at) for at, each in enumerate(_SHIFT_MEMBERS)]
     calibrating = {example.thread for example in real}
@@ -128,7 +125,3 @@ def _calibrated(network: Network, check: Lesson) -> Network:
 
 def _slice(example: Example) -> int:
     return crc32(example.thread.encode()) % _SLICES
-
-
-def _with_zones(zones: Network) -> Teaching:
-    return lambda batch: break_lesson(batch, zones)

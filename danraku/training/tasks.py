@@ -106,10 +106,8 @@ def shift_lesson(examples: Sequence[Example], zone_network: Network, random: Ran
     weights = np.where(is_graded, np.float32(1), _UNGRADED_WEIGHT)
 
     def gradient(scores: Floats) -> Floats:
-        by_verdict, by_grade = (
-            sigmoid(scores) - wanted,
-            (scores - _LOG_ODDS_A_GRADE * (_EVEN_SHIFT - shifts)).clip(-2, 2),
-        )
+        by_verdict = sigmoid(scores) - wanted
+        by_grade = (scores - _LOG_ODDS_A_GRADE * (_EVEN_SHIFT - shifts)).clip(-2, 2)
         slope: Floats = weights * (np.nan_to_num(by_verdict) + _GRADE_WEIGHT * np.nan_to_num(by_grade))
         return slope
 
